@@ -140,12 +140,16 @@ func decodeRun(summary json.RawMessage) (Run, error) {
 	var run Run
 	err := json.Unmarshal(summary, &run)
 	if run.Format > RunFormat {
-		return Run{}, Refusef("run %s has format %d and this lockflight reads %d; upgrade lockflight", run.ID, run.Format, RunFormat)
+		return Run{}, newerRun(run.ID, run.Format)
 	}
 	if err != nil {
 		return Run{}, fmt.Errorf("reading a run: %w", err)
 	}
 	return run, nil
+}
+
+func newerRun(id string, format int) error {
+	return Refusef("run %s has format %d and this lockflight reads %d; upgrade lockflight", id, format, RunFormat)
 }
 
 // noticeDeath reports a run whose driver died as failed, or as queued if a worker will take it.

@@ -12,7 +12,7 @@ import (
 // for an error, so one only means that nothing is offered.
 func (a *app) completeRun(cmd *cobra.Command, args []string, typed string) (ids []cobra.Completion, _ cobra.ShellCompDirective) {
 	if e, err := a.records(cmd.Context()); err == nil && len(args) == 0 {
-		runs, _ := e.Runs(cmd.Context())
+		runs, _ := e.Headlines(cmd.Context())
 		for _, run := range runs {
 			if strings.HasPrefix(run.ID, typed) {
 				ids = append(ids, cobra.CompletionWithDesc(run.ID, plain.Line(standing(run)+": "+run.Title)))

@@ -42,7 +42,7 @@ func nextCommand(a *app) *cobra.Command {
 func (a *app) showTasks(run orchestrator.Run, tasks []ide.Task) {
 	switch len(tasks) {
 	case 0:
-		fmt.Fprintf(a.out, "%s has no open task. It is %s.\n", run.ID, plain.Line(standing(run)))
+		fmt.Fprintf(a.out, "%s has no open task. It is %s.\n", run.ID, plain.Line(standing(run.Headline())))
 		a.showHints(hint{"See more", a.command("status", run.ID)})
 	case 1:
 		fmt.Fprint(a.out, plain.Printable(a.taskSheet(run, tasks[0])))

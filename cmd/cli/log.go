@@ -84,7 +84,7 @@ func (a *app) showLog(log orchestrator.Log) {
 	if log.SavedUSD > 0 {
 		fmt.Fprintf(out, "Caching saved %s.\n", screen.Dollars(log.SavedUSD))
 	}
-	out.Say("", out.Line(screen.Strong, log.Run.ID)+" is "+out.Line(stateTones[log.Run.State], standing(log.Run))+". Cost: "+spending(log.Run.Usage)+".")
+	out.Say("", out.Line(screen.Strong, log.Run.ID)+" is "+out.Line(stateTones[log.Run.State], standing(log.Run.Headline()))+". Cost: "+spending(log.Run.Usage)+".")
 }
 
 // restated reports whether a handoff adds nothing to the entries around it: a

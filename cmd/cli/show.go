@@ -22,25 +22,25 @@ var stateTones = map[orchestrator.State]screen.Tone{
 func titleOf(run orchestrator.Run) string { return strings.TrimSuffix(run.ID+": "+run.Title, ": ") }
 
 // standing says where a run stands, as in "waiting for approval (plan)".
-func standing(run orchestrator.Run) string {
-	switch q := run.Waiting; {
+func standing(run orchestrator.Headline) string {
+	switch {
 	case run.State == orchestrator.Failed && run.Reason == errStopped.Error():
 		return "stopped"
 	case run.State != orchestrator.Waiting:
 		return string(run.State)
-	case q.Subject == string(q.For):
-		return "waiting for " + q.Subject
-	case q.For == journal.ForEscalation:
-		return "waiting for help (" + q.Subject + ")"
+	case run.Subject == string(run.For):
+		return "waiting for " + run.Subject
+	case run.For == journal.ForEscalation:
+		return "waiting for help (" + run.Subject + ")"
 	default:
-		return fmt.Sprintf("waiting for %s (%s)", q.For, q.Subject)
+		return fmt.Sprintf("waiting for %s (%s)", run.For, run.Subject)
 	}
 }
 
 // showRun writes a run's state, what it has made and what it asks.
 func (a *app) showRun(run orchestrator.Run) {
 	out := a.out
-	out.Say("", out.Line(screen.Strong, run.ID)+" is "+out.Line(stateTones[run.State], standing(run))+out.Paint(screen.Plain, strings.TrimSuffix(": "+plain.Line(run.Title), ": ")))
+	out.Say("", out.Line(screen.Strong, run.ID)+" is "+out.Line(stateTones[run.State], standing(run.Headline()))+out.Paint(screen.Plain, strings.TrimSuffix(": "+plain.Line(run.Title), ": ")))
 	fmt.Fprintln(out)
 	switch {
 	case run.State == orchestrator.Waiting:

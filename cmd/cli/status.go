@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"context"
 	"fmt"
 
 	"github.com/spf13/cobra"
@@ -18,11 +19,7 @@ func statusCommand(a *app) *cobra.Command {
 				return err
 			}
 			if len(args) == 0 {
-				runs, err := e.Runs(cmd.Context())
-				if err != nil {
-					return err
-				}
-				return a.print(runs, func() { a.showRuns(runs) })
+				return a.listRuns(cmd.Context(), e)
 			}
 			run, err := e.Status(cmd.Context(), args[0])
 			if err != nil {
@@ -36,14 +33,29 @@ func statusCommand(a *app) *cobra.Command {
 	}
 }
 
-func (a *app) showRuns(runs []orchestrator.Run) {
+func (a *app) listRuns(ctx context.Context, e *orchestrator.Engine) error {
+	if a.json {
+		runs, err := e.Runs(ctx)
+		if err != nil {
+			return err
+		}
+		return a.print(runs, nil)
+	}
+	runs, err := e.Headlines(ctx)
+	if err == nil {
+		a.showRuns(runs)
+	}
+	return err
+}
+
+func (a *app) showRuns(runs []orchestrator.Headline) {
 	out := a.out
 	if len(runs) == 0 {
 		fmt.Fprintln(out, "This repository has no runs.")
 		a.showHints(hint{"Start one", a.command("deliver", "ITEM")})
 		return
 	}
-	var rows [][]string
+	rows := make([][]string, 0, len(runs))
 	for _, run := range runs {
 		rows = append(rows, []string{
 			out.Line(screen.Strong, run.ID), out.Line(stateTones[run.State], standing(run)), screen.Cost(run.Usage), out.Line(screen.Plain, run.Title),

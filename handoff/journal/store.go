@@ -52,3 +52,13 @@ type Hold interface {
 	Interrupted(ctx context.Context) (bool, error)
 	Release() error
 }
+
+// A Lister is a [Store] that can give a few fields of every summary without
+// reading the rest, which keeps a listing of many runs quick.
+type Lister interface {
+	Store
+	// Fields calls each for every summary, oldest first, with the JSON text at
+	// each of the paths, such as "usage.calls". What is absent is "null". The
+	// slice is valid only during the call.
+	Fields(ctx context.Context, paths []string, each func(values []string) error) error
+}

@@ -18,14 +18,41 @@ func (s *Screen) Table(margin string, headings []string, rows [][]string) {
 	for i, heading := range headings {
 		head[i] = s.Line(Faint, heading)
 	}
-	fmt.Fprintln(s, indent(margin, table(append([][]string{head}, rows...), s.width()-len(margin))))
+	text := table(append([][]string{head}, rows...), s.width()-len(margin))
+	if margin != "" {
+		text = indent(margin, text)
+	}
+	fmt.Fprintln(s, text)
 }
 
 func table(rows [][]string, width int) string {
+	widths := columnWidths(rows, width)
+	lines := make([]string, len(rows))
+	var line []byte
+	for r, row := range rows {
+		line = line[:0]
+		for i, cell := range row {
+			room := widths[i] - cellWidth(cell)
+			if room < 0 || strings.Contains(cell, "\n") {
+				line = append(line[:0], tallRow(row, widths)...)
+				break
+			}
+			line = append(line, cell...)
+			for range room + len(gap) {
+				line = append(line, ' ')
+			}
+		}
+		lines[r] = strings.TrimRight(string(line), " ")
+	}
+	return strings.Join(lines, "\n")
+}
+
+// columnWidths narrows the widest columns until all fit the width.
+func columnWidths(rows [][]string, width int) []int {
 	widths := make([]int, len(rows[0]))
 	for _, row := range rows {
 		for i, cell := range row {
-			widths[i] = max(widths[i], min(lipgloss.Width(cell), width))
+			widths[i] = max(widths[i], min(cellWidth(cell), width))
 		}
 	}
 	excess := -width - len(gap)
@@ -35,20 +62,31 @@ func table(rows [][]string, width int) string {
 	for ; excess > 0 && slices.Max(widths) > minWidth/2; excess-- {
 		widths[slices.Index(widths, slices.Max(widths))]--
 	}
-	var lines []string
-	for _, row := range rows {
-		var cells []string
-		for i, cell := range row {
-			if lipgloss.Width(cell) > widths[i] {
-				cell = ansi.Wrap(cell, widths[i], "/_")
-			}
-			first, rest, more := strings.Cut(cell, "\n")
-			if cell = Pad(first, widths[i]+len(gap)); more {
-				cell += "\n" + rest
-			}
-			cells = append(cells, cell)
+	return widths
+}
+
+// tallRow lays out a row that takes several lines.
+func tallRow(row []string, widths []int) string {
+	var cells []string
+	for i, cell := range row {
+		if cellWidth(cell) > widths[i] {
+			cell = ansi.Wrap(cell, widths[i], "/_")
 		}
-		lines = append(lines, lipgloss.JoinHorizontal(lipgloss.Top, cells...))
+		first, rest, more := strings.Cut(cell, "\n")
+		if cell = Pad(first, widths[i]+len(gap)); more {
+			cell += "\n" + rest
+		}
+		cells = append(cells, cell)
 	}
-	return indent("", strings.Join(lines, "\n"))
+	return indent("", lipgloss.JoinHorizontal(lipgloss.Top, cells...))
+}
+
+// cellWidth spares plain ASCII the cost of measuring, which shows in a long table.
+func cellWidth(cell string) int {
+	for i := range len(cell) {
+		if cell[i] < ' ' || cell[i] > '~' {
+			return lipgloss.Width(cell)
+		}
+	}
+	return len(cell)
 }
