@@ -4,16 +4,16 @@ import (
 	"errors"
 	"io/fs"
 	"path"
-	"regexp"
 	"strings"
 
 	"github.com/lockflight/lockflight/contextmgr/internal/tree"
 	"github.com/lockflight/lockflight/handoff/plain"
+	"github.com/lockflight/lockflight/internal/lazy"
 )
 
 var (
-	mention  = regexp.MustCompile(`(?:^|[\s(*_])@((?:\\ |[^\s#*])+)`)
-	codeSpan = regexp.MustCompile("``.*?``|`[^`]*`")
+	mention  = lazy.MustCompile(`(?:^|[\s(*_])@((?:\\ |[^\s#*])+)`)
+	codeSpan = lazy.MustCompile("``.*?``|`[^`]*`")
 )
 
 // hops returns how far the imports of a kind of file are followed.

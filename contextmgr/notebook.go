@@ -7,12 +7,12 @@ import (
 	"io/fs"
 	"os"
 	"path"
-	"regexp"
 	"strings"
 
 	"github.com/lockflight/lockflight/contextmgr/internal/front"
 	"github.com/lockflight/lockflight/contextmgr/internal/tree"
 	"github.com/lockflight/lockflight/handoff/plain"
+	"github.com/lockflight/lockflight/internal/lazy"
 )
 
 // MaxNote is the size of the largest note that an agent may write.
@@ -40,10 +40,10 @@ func (n Notebook) Notes() []*File {
 }
 
 var (
-	noteName   = regexp.MustCompile(`^(?:[\pL\pN][\pL\pN_-]{0,63}/){0,4}[\pL\pN][\pL\pN_-]{0,63}$`)
-	deviceName = regexp.MustCompile(`(?i)(?:^|/)(?:con|prn|aux|nul|com\d|lpt\d)(?:/|$)`)
+	noteName   = lazy.MustCompile(`^(?:[\pL\pN][\pL\pN_-]{0,63}/){0,4}[\pL\pN][\pL\pN_-]{0,63}$`)
+	deviceName = lazy.MustCompile(`(?i)(?:^|/)(?:con|prn|aux|nul|com\d|lpt\d)(?:/|$)`)
 	// An editor would take a note of such a name for instructions.
-	steeringName = regexp.MustCompile(`(?i)(?:^|/)(?:agents|claude|gemini|skill)$`)
+	steeringName = lazy.MustCompile(`(?i)(?:^|/)(?:agents|claude|gemini|skill)$`)
 )
 
 // Path returns the path from Root of the note with that name, such as "decisions/cache".

@@ -3,24 +3,24 @@ package contextmgr
 import (
 	"fmt"
 	"os/exec"
-	"regexp"
 	"runtime"
 	"strings"
 
 	"github.com/lockflight/lockflight/contextmgr/internal/front"
 	"github.com/lockflight/lockflight/handoff/plain"
+	"github.com/lockflight/lockflight/internal/lazy"
 )
 
 var (
-	psHelp = regexp.MustCompile(`(?im)^[\s#]*\.(SYNOPSIS|PARAMETER[ \t]+\w+)[ \t]*\n[\s#]*([^.\s#>][^\n]*)`)
+	psHelp = lazy.MustCompile(`(?im)^[\s#]*\.(SYNOPSIS|PARAMETER[ \t]+\w+)[ \t]*\n[\s#]*([^.\s#>][^\n]*)`)
 	// psText matches a comment or a string.
-	psText      = regexp.MustCompile("(?s)<#.*?#>|#[^\n]*|'(?:[^']|'')*'|\"(?:[^\"`]|`.|\"\")*\"")
-	psParam     = regexp.MustCompile(`(?is)\A(?:\s*using\s[^\n]*)*(?:\s*\[[\w.]+\([^\n]*?\)\s*\]|\s*\[[\w.]+\([^\]]*\]|\s)*param\s*\(`)
-	psType      = regexp.MustCompile(`(?i)\[(?:system\.)?([\w.]+(?:\[\])?)\]\s*(?:\[|$)`)
-	psMandatory = regexp.MustCompile(`(?i)\bmandatory\s*(?:=\s*(?:\$true|1)\s*)?[,)]`)
-	psSet       = regexp.MustCompile(`(?i)validateset\(([^)]*)\)`)
-	psHeld      = regexp.MustCompile(`\x00(\d+)\x00`)
-	psVariable  = regexp.MustCompile(`^\$(\w+)`)
+	psText      = lazy.MustCompile("(?s)<#.*?#>|#[^\n]*|'(?:[^']|'')*'|\"(?:[^\"`]|`.|\"\")*\"")
+	psParam     = lazy.MustCompile(`(?is)\A(?:\s*using\s[^\n]*)*(?:\s*\[[\w.]+\([^\n]*?\)\s*\]|\s*\[[\w.]+\([^\]]*\]|\s)*param\s*\(`)
+	psType      = lazy.MustCompile(`(?i)\[(?:system\.)?([\w.]+(?:\[\])?)\]\s*(?:\[|$)`)
+	psMandatory = lazy.MustCompile(`(?i)\bmandatory\s*(?:=\s*(?:\$true|1)\s*)?[,)]`)
+	psSet       = lazy.MustCompile(`(?i)validateset\(([^)]*)\)`)
+	psHeld      = lazy.MustCompile(`\x00(\d+)\x00`)
+	psVariable  = lazy.MustCompile(`^\$(\w+)`)
 )
 
 var psTypes = map[string]string{

@@ -8,13 +8,13 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"regexp"
 	"runtime"
 	"slices"
 	"strings"
 
 	"github.com/lockflight/lockflight/contextmgr/internal/tree"
 	"github.com/lockflight/lockflight/handoff/plain"
+	"github.com/lockflight/lockflight/internal/lazy"
 )
 
 // A Script is a program that an agent calls as a tool, without reading it.
@@ -54,9 +54,9 @@ func isScript(name string) bool {
 }
 
 var (
-	notInName     = regexp.MustCompile(`[^A-Za-z0-9-]+`)
-	validName     = regexp.MustCompile(`^[A-Za-z_][A-Za-z0-9_-]{0,63}$`)
-	openingRemark = regexp.MustCompile(`\A(?:#!.*\n)?(?:\s*#.*(?:coding[:=]|shellcheck|[Cc]opyright|SPDX|[Rr]equires -).*\n)*\s*(?:#+|//+|/\*+|"""|''')[\s*]*(\pL[^\n]*?)\s*(?:"""|'''|\*/)?(?:\n|\z)`)
+	notInName     = lazy.MustCompile(`[^A-Za-z0-9-]+`)
+	validName     = lazy.MustCompile(`^[A-Za-z_][A-Za-z0-9_-]{0,63}$`)
+	openingRemark = lazy.MustCompile(`\A(?:#!.*\n)?(?:\s*#.*(?:coding[:=]|shellcheck|[Cc]opyright|SPDX|[Rr]equires -).*\n)*\s*(?:#+|//+|/\*+|"""|''')[\s*]*(\pL[^\n]*?)\s*(?:"""|'''|\*/)?(?:\n|\z)`)
 )
 
 func toolName(name string) string {

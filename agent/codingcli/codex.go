@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"regexp"
 	"strings"
 	"time"
 
@@ -14,6 +13,7 @@ import (
 
 	"github.com/lockflight/lockflight/agent"
 	"github.com/lockflight/lockflight/agent/workspace/sandbox"
+	"github.com/lockflight/lockflight/internal/lazy"
 )
 
 // Codex reads files only through its shell, which can read the whole machine, so
@@ -80,8 +80,8 @@ func prepareCodex(ctx context.Context, l *launch) error {
 }
 
 var (
-	codexKeyLine = regexp.MustCompile(`env_key\s*=\s*\S+|env_http_headers\s*=\s*\{[^}]*|env_http_headers\][^[]*`)
-	quotedName   = regexp.MustCompile(`=\s*["'](\w+)["']`)
+	codexKeyLine = lazy.MustCompile(`env_key\s*=\s*\S+|env_http_headers\s*=\s*\{[^}]*|env_http_headers\][^[]*`)
+	quotedName   = lazy.MustCompile(`=\s*["'](\w+)["']`)
 )
 
 // passCodexKeys adds the variables that the user's own model providers sign in with.

@@ -21,13 +21,13 @@ import (
 	"fmt"
 	"os/exec"
 	"path/filepath"
-	"regexp"
 	"strings"
 	"time"
 
 	"github.com/tidwall/gjson"
 
 	"github.com/lockflight/lockflight/agent"
+	"github.com/lockflight/lockflight/internal/lazy"
 )
 
 // DefaultTimeout ends a start of the program, if [Options] set no limit.
@@ -45,7 +45,7 @@ type Options struct {
 type program struct {
 	title, command, npm string
 	// variables matches the names of those that it signs in and is set up with.
-	variables *regexp.Regexp
+	variables lazy.Regexp
 	// native maps built-in tools to the program's own.
 	native map[string][]string
 	// prepare fills in the arguments and writes the files that they name.
@@ -76,7 +76,7 @@ func Serves(spec string) bool {
 }
 
 // modelName leaves out what cmd.exe, which starts npm's programs on Windows, would act on.
-var modelName = regexp.MustCompile(`^(\w[\w.:/@\[\]-]*)?$`)
+var modelName = lazy.MustCompile(`^(\w[\w.:/@\[\]-]*)?$`)
 
 // Open returns the backend for "claude-code", "codex" or "copilot". After a
 // colon may come a model, as the program names it.

@@ -6,7 +6,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -14,11 +13,12 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/lockflight/lockflight/handoff/plain"
+	"github.com/lockflight/lockflight/internal/lazy"
 )
 
 // names returns a pattern for whole names, in which * stands for any text.
-func names(list string) *regexp.Regexp {
-	return regexp.MustCompile(`(?i)^(` + strings.ReplaceAll(strings.Join(strings.Fields(list), "|"), "*", ".*") + `)$`)
+func names(list string) lazy.Regexp {
+	return lazy.MustCompile(`(?i)^(` + strings.ReplaceAll(strings.Join(strings.Fields(list), "|"), "*", ".*") + `)$`)
 }
 
 // system is what any program needs to start, reach its service and open the
@@ -66,7 +66,7 @@ func userFile(variable, folder, file string) string {
 }
 
 // userSettings returns the wanted keys of a JSON file, which need not exist.
-func userSettings(path string, wanted *regexp.Regexp) (object, error) {
+func userSettings(path string, wanted lazy.Regexp) (object, error) {
 	settings := object{}
 	data, err := os.ReadFile(path)
 	if errors.Is(err, fs.ErrNotExist) {

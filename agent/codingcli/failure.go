@@ -2,14 +2,14 @@ package codingcli
 
 import (
 	"fmt"
-	"regexp"
 	"time"
 
 	"github.com/lockflight/lockflight/handoff/plain"
+	"github.com/lockflight/lockflight/internal/lazy"
 )
 
 // passing matches the failures that end by themselves, such as a plan's limit.
-var passing = regexp.MustCompile(`(?i)usage limit|hit your \w* ?limit|rate.?limit|too many requests|overloaded|\b(429|50[0234]|529)\b`)
+var passing = lazy.MustCompile(`(?i)usage limit|hit your \w* ?limit|rate.?limit|too many requests|overloaded|\b(429|50[0234]|529)\b`)
 
 // retryAfter is how long a failure that passes is left alone.
 const retryAfter = 30 * time.Minute

@@ -10,7 +10,6 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -22,6 +21,7 @@ import (
 	"github.com/lockflight/lockflight/agent/workspace/sandbox"
 	"github.com/lockflight/lockflight/handoff/journal"
 	"github.com/lockflight/lockflight/handoff/plain"
+	"github.com/lockflight/lockflight/internal/lazy"
 )
 
 // A launch is one start of the program.
@@ -66,7 +66,7 @@ var (
 )
 
 // lostSession matches what the programs say of a conversation that they do not have.
-var lostSession = regexp.MustCompile(`(?i)no (conversation|rollout|session)\b.*\b(found|matched)`)
+var lostSession = lazy.MustCompile(`(?i)no (conversation|rollout|session)\b.*\b(found|matched)`)
 
 // start runs the program to its end. The error is for one that could not be run.
 func (c *conversation) start(ctx context.Context, session, message string, turns int) (exchange, error) {

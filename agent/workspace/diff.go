@@ -3,10 +3,11 @@ package workspace
 import (
 	"context"
 	"fmt"
-	"regexp"
 	"strconv"
 	"strings"
 	"unicode/utf8"
+
+	"github.com/lockflight/lockflight/internal/lazy"
 )
 
 // A Patch is one file's part of a diff.
@@ -47,7 +48,7 @@ func (p Patch) Covers(line int) bool {
 	return false
 }
 
-var hunkStart = regexp.MustCompile(`^@@ -\S+ \+(\d+)(?:,(\d+))? @@`)
+var hunkStart = lazy.MustCompile(`^@@ -\S+ \+(\d+)(?:,(\d+))? @@`)
 
 // Diff returns the difference between two trees, with the given number of
 // unchanged lines around each hunk. No diff driver runs, and neither an

@@ -8,10 +8,10 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"regexp"
 	"strings"
 
 	"github.com/lockflight/lockflight/internal/atomicfile"
+	"github.com/lockflight/lockflight/internal/lazy"
 )
 
 // Isolated calls fn with the checkout for checks, which agents cannot write. It
@@ -106,7 +106,7 @@ func (c *Checkout) provide(ctx context.Context, key *string, setup func() error)
 	return atomicfile.Write(c.private("provisions"), data, 0o600)
 }
 
-var globSpecial = regexp.MustCompile(`[\\*?\[ ]`)
+var globSpecial = lazy.MustCompile(`[\\*?\[ ]`)
 
 // excludeProducts keeps all that is untracked now out of later snapshots.
 func (c *Checkout) excludeProducts(ctx context.Context) error {

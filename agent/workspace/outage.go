@@ -1,14 +1,15 @@
 package workspace
 
 import (
-	"regexp"
 	"slices"
 	"time"
+
+	"github.com/lockflight/lockflight/internal/lazy"
 )
 
 // outageWords are what git, curl and ssh say when a remote is out of reach, as
 // against one that refuses.
-var outageWords = regexp.MustCompile(`(?i)could not resolve (host|proxy)|failed to connect|couldn't connect|connection (timed out|refused|(was )?reset)|` +
+var outageWords = lazy.MustCompile(`(?i)could not resolve (host|proxy)|failed to connect|couldn't connect|connection (timed out|refused|(was )?reset)|` +
 	`operation timed out|network is unreachable|empty reply from server|early EOF|(returned error:|HTTP) (429|50[0234])\b`)
 
 // An outage is a failure of git that passes by itself.

@@ -17,13 +17,13 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
 
 	"github.com/lockflight/lockflight/agent/workspace/sandbox"
 	"github.com/lockflight/lockflight/internal/atomicfile"
+	"github.com/lockflight/lockflight/internal/lazy"
 )
 
 // Options say where a workspace lives. Dir is required.
@@ -129,7 +129,7 @@ func Open(ctx context.Context, repo *Repo, opts Options) (*Workspace, error) {
 	return w, nil
 }
 
-var unfitForRef = regexp.MustCompile(`[^\pL\pN_-]`)
+var unfitForRef = lazy.MustCompile(`[^\pL\pN_-]`)
 
 func refsOf(dir string) string {
 	return "refs/lockflight/" + unfitForRef.ReplaceAllString(filepath.Base(dir), "-") + "/"

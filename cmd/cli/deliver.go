@@ -12,14 +12,14 @@ import (
 
 func deliverCommand(a *app) *cobra.Command {
 	var quick, auto bool
-	cmd := Command{orchestrator.FlowOf(flows.Deliver(a.opts.Deliver)), "Take a work item to a draft pull request",
+	cmd := a.itemCommand("deliver", "Take a work item to a draft pull request",
 		func(ctx context.Context, e *orchestrator.Engine, item tracker.Item, s *orchestrator.Settings) (orchestrator.Run, error) {
 			_, cfg, err := a.configured(ctx)
 			if err != nil {
 				return orchestrator.Run{}, err
 			}
 			return orchestrator.Drive(ctx, e, flows.Deliver(a.deliverOptions(cfg)), flows.Request{Item: item, Quick: quick, Auto: auto}, s)
-		}}.cobra(a)
+		})
 	cmd.Long = `Take a work item to a draft pull request: a plan that you approve, tests that
 are seen to fail, code that makes them pass, and a review.
 

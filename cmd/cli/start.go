@@ -16,8 +16,10 @@ import (
 type Command struct {
 	flow    orchestrator.Flow
 	summary string
-	start   func(context.Context, *orchestrator.Engine, tracker.Item, *orchestrator.Settings) (orchestrator.Run, error)
+	start   startFunc
 }
+
+type startFunc func(context.Context, *orchestrator.Engine, tracker.Item, *orchestrator.Settings) (orchestrator.Run, error)
 
 // ItemCommand returns the command "NAME ITEM", which is named after the flow and
 // starts it on what input makes of the work item. For a flow that takes the item
@@ -33,7 +35,11 @@ func ItemCommand[In, Out handoff.Handoff](flow agent.Agent[In, Out], summary str
 const unconfined = "There is no sandbox: commands can reach all that you can."
 
 func (c Command) cobra(a *app) *cobra.Command {
-	cmd := &cobra.Command{Use: c.flow.Name() + " ITEM", Short: c.summary, GroupID: startHeading}
+	return a.itemCommand(c.flow.Name(), c.summary, c.start)
+}
+
+func (a *app) itemCommand(name, summary string, start startFunc) *cobra.Command {
+	cmd := &cobra.Command{Use: name + " ITEM", Short: summary, GroupID: startHeading}
 	return a.driving(cmd, func(ctx context.Context, e *orchestrator.Engine, args []string, s *orchestrator.Settings) (run orchestrator.Run, err error) {
 		at, err := a.checkout(ctx)
 		if err != nil {
@@ -46,7 +52,7 @@ func (c Command) cobra(a *app) *cobra.Command {
 		if err := a.announce(ctx); err != nil {
 			return run, err
 		}
-		return c.start(ctx, e, item, s)
+		return start(ctx, e, item, s)
 	})
 }
 

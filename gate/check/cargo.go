@@ -1,15 +1,16 @@
 package check
 
 import (
-	"regexp"
 	"strings"
+
+	"github.com/lockflight/lockflight/internal/lazy"
 )
 
 var (
-	cargoTarget  = regexp.MustCompile(`^\s+(?:Running (?:unittests )?(\S+) \(.*[/\\](\w+)-[0-9a-f]+(?:\.exe)?\)|Doc-tests (\S+))$`)
-	cargoResult  = regexp.MustCompile(`^test (.+?)(?: \(line \d+\))?(?: - should panic| - compile(?: fail)?)? \.\.\. (ok|FAILED|ignored)`)
-	cargoFailure = regexp.MustCompile(`^---- (.+?)(?: \(line \d+\))? stdout ----$`)
-	cargoThread  = regexp.MustCompile(`' \(\d+\) panicked`)
+	cargoTarget  = lazy.MustCompile(`^\s+(?:Running (?:unittests )?(\S+) \(.*[/\\](\w+)-[0-9a-f]+(?:\.exe)?\)|Doc-tests (\S+))$`)
+	cargoResult  = lazy.MustCompile(`^test (.+?)(?: \(line \d+\))?(?: - should panic| - compile(?: fail)?)? \.\.\. (ok|FAILED|ignored)`)
+	cargoFailure = lazy.MustCompile(`^---- (.+?)(?: \(line \d+\))? stdout ----$`)
+	cargoThread  = lazy.MustCompile(`' \(\d+\) panicked`)
 )
 
 // readCargo reads what `cargo test` prints, since stable Rust writes no report.

@@ -4,12 +4,12 @@ import (
 	"context"
 	"fmt"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/lockflight/lockflight/handoff"
 	"github.com/lockflight/lockflight/handoff/plain"
+	"github.com/lockflight/lockflight/internal/lazy"
 )
 
 // A control is a few tests that must fail, planted in a criterion's file for one
@@ -24,9 +24,9 @@ type control struct {
 }
 
 var (
-	goPackage = regexp.MustCompile(`(?m)^package \w+`)
-	esImport  = regexp.MustCompile(`(?m)^import[\s{*"']`)
-	testsFrom = regexp.MustCompile(`['"](node:test|vitest|@jest/globals|@playwright/test)['"]`)
+	goPackage = lazy.MustCompile(`(?m)^package \w+`)
+	esImport  = lazy.MustCompile(`(?m)^import[\s{*"']`)
+	testsFrom = lazy.MustCompile(`['"](node:test|vitest|@jest/globals|@playwright/test)['"]`)
 )
 
 // controlFor has no text for a language that it cannot write.

@@ -4,17 +4,17 @@ import (
 	"context"
 	"fmt"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/lockflight/lockflight/agent/workspace"
+	"github.com/lockflight/lockflight/internal/lazy"
 )
 
 var (
-	inlineTests = regexp.MustCompile(`#\[(cfg\(test\)|(\w+::)?test)\]|import\.meta\.vitest`)
+	inlineTests = lazy.MustCompile(`#\[(cfg\(test\)|(\w+::)?test)\]|import\.meta\.vitest`)
 	// testAware matches production code that knows of the tests or their reports.
-	testAware = regexp.MustCompile(`(?m)^\+.*(` + reportsVariable + `|--- PASS|<testcase\b|testing\.Testing\(|"-?test\.(v|run)|` +
+	testAware = lazy.MustCompile(`(?m)^\+.*(` + reportsVariable + `|--- PASS|<testcase\b|testing\.Testing\(|"-?test\.(v|run)|` +
 		`NODE_TEST_CONTEXT|JEST_WORKER_ID|env\.VITEST|PYTEST_CURRENT_TEST|\b_pytest\b|\bassert\.\w+ *= *[^=]|expect\.extend\()`)
 )
 

@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"io/fs"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -16,6 +15,7 @@ import (
 
 	"github.com/lockflight/lockflight/agent/workspace"
 	"github.com/lockflight/lockflight/handoff/plain"
+	"github.com/lockflight/lockflight/internal/lazy"
 )
 
 const scriptExtensions = "{js,jsx,mjs,cjs,ts,tsx,mts,cts}"
@@ -38,7 +38,7 @@ var languages = []struct {
 }
 
 // manifests matches, by name, the files that say which dependencies there are.
-var manifests = regexp.MustCompile(`^(go\.(mod|sum|work|work\.sum)|(package|package-lock|npm-shrinkwrap|composer|packages\.lock)\.json|` +
+var manifests = lazy.MustCompile(`^(go\.(mod|sum|work|work\.sum)|(package|package-lock|npm-shrinkwrap|composer|packages\.lock)\.json|` +
 	`pnpm-(lock|workspace)\.yaml|(yarn|uv|poetry|Cargo|Pipfile|Gemfile|composer)\.lock|(pyproject|Cargo|libs\.versions)\.toml|` +
 	`.*requirements.*\.(txt|in)|setup\.py|Pipfile|Gemfile|pom\.xml|(build|settings)\.gradle(\.kts)?|gradle\.lockfile|` +
 	`.*\.(csproj|fsproj|vbproj|sln|slnx)|Directory\.Packages\.props)$`)

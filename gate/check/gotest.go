@@ -5,9 +5,10 @@ import (
 	"encoding/json"
 	"maps"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/lockflight/lockflight/internal/lazy"
 )
 
 // goEvents reads `go test -json` line by line, and keeps the output of a test
@@ -99,7 +100,7 @@ func (g *goEvents) finish() {
 	}
 }
 
-var moduleLine = regexp.MustCompile(`(?m)^\s*module\s+"?([^\s"]+)`)
+var moduleLine = lazy.MustCompile(`(?m)^\s*module\s+"?([^\s"]+)`)
 
 // folder returns a package's folder in the tree, or "" if no module has it.
 func (g *goEvents) folder(pkg string) string {

@@ -6,13 +6,14 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/lockflight/lockflight/internal/lazy"
 )
 
 // controlReference matches the characters that runners escape and XML forbids.
-var controlReference = regexp.MustCompile(`(?i)&#(x0*(1?[0-9a-f]|fff[ef])|0*([12]?\d|3[01]));`)
+var controlReference = lazy.MustCompile(`(?i)&#(x0*(1?[0-9a-f]|fff[ef])|0*([12]?\d|3[01]));`)
 
 // readXML reads a JUnit or a TRX report.
 func (r *reader) readXML(text string) error {

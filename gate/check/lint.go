@@ -3,7 +3,6 @@ package check
 import (
 	"context"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -12,6 +11,7 @@ import (
 	"github.com/lockflight/lockflight/gate"
 	"github.com/lockflight/lockflight/handoff"
 	"github.com/lockflight/lockflight/handoff/journal"
+	"github.com/lockflight/lockflight/internal/lazy"
 )
 
 const maxLintOutput = 256 << 10
@@ -102,9 +102,9 @@ func (p *project) lintOn(ctx context.Context, l linter, tree workspace.Tree) (ed
 }
 
 var (
-	numbers = regexp.MustCompile(`\d+|\s+`)
+	numbers = lazy.MustCompile(`\d+|\s+`)
 	// counting matches a linter's closing line, whose words change with its numbers.
-	counting = regexp.MustCompile(`(?i)\d+ (problem|error|warning|issue|file)s?\b`)
+	counting = lazy.MustCompile(`(?i)\d+ (problem|error|warning|issue|file)s?\b`)
 )
 
 // complaint returns what a failing linter says that it did not say of the base.
@@ -135,7 +135,7 @@ func (p *project) complaint(ctx context.Context, l linter, now edit) (text strin
 }
 
 // layout matches what a formatter may add to a test or take from it.
-var layout = regexp.MustCompile("[\\s;,()'\"`]+")
+var layout = lazy.MustCompile("[\\s;,()'\"`]+")
 
 // keptEdits returns the tree with the edits that belong to the change: those to
 // its own files, and those that a hook staged. An agent may have written what a
@@ -175,4 +175,4 @@ func (p *project) keptEdits(ctx context.Context, e edit) (_ workspace.Tree, drop
 }
 
 // importLine matches a whole import on one line, which a formatter may move.
-var importLine = regexp.MustCompile(`^(import .*['"];?|import [\w.]+;?|from \S+ import [\w, ]+|\t(\w+ )?"[\w./-]+")\s*$`)
+var importLine = lazy.MustCompile(`^(import .*['"];?|import [\w.]+;?|from \S+ import [\w, ]+|\t(\w+ )?"[\w./-]+")\s*$`)

@@ -6,6 +6,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/lockflight/lockflight/internal/lazy"
 )
 
 // separators are what people and runners put between the parts of a name.
@@ -96,15 +98,15 @@ func pairs(name string) map[string]bool {
 }
 
 var (
-	nameParts  = regexp.MustCompile(` > | › |::`)
-	identifier = regexp.MustCompile(`^[\w.#]+$`)
+	nameParts  = lazy.MustCompile(` > | › |::`)
+	identifier = lazy.MustCompile(`^[\w.#]+$`)
 )
 
 // writtenIn reports whether a file's source has the test. It stands in for a
 // report where the file does not build.
 func (t Test) writtenIn(source string) bool {
 	if path.Ext(t.File) == ".go" {
-		return regexp.MustCompile(`\bfunc\s+` + regexp.QuoteMeta(goFunction(t.Name)) + `\s*\(`).MatchString(source)
+		return lazy.MustCompile(`\bfunc\s+` + regexp.QuoteMeta(goFunction(t.Name)) + `\s*\(`).MatchString(source)
 	}
 	parts := nameParts.Split(t.Name, -1)
 	own := parts[len(parts)-1]
@@ -117,7 +119,7 @@ func (t Test) writtenIn(source string) bool {
 	return own != "" && strings.Contains(strings.ReplaceAll(source, `\`, ""), strings.ReplaceAll(own, `\`, ""))
 }
 
-var goTestName = regexp.MustCompile(`(?:^|\.)((?:Test|Example|Fuzz)[\pL\pN_]*)(?:/|$)`)
+var goTestName = lazy.MustCompile(`(?:^|\.)((?:Test|Example|Fuzz)[\pL\pN_]*)(?:/|$)`)
 
 // goFunction returns the function that holds a Go test or subtest.
 func goFunction(name string) string {

@@ -2,9 +2,10 @@ package check
 
 import (
 	"encoding/json"
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/lockflight/lockflight/internal/lazy"
 )
 
 // A packageManager holds the commands in which npm, pnpm and yarn differ.
@@ -93,15 +94,15 @@ func (d *detection) findNode() {
 }
 
 var (
-	namesRunner = regexp.MustCompile(`\b(vitest|jest)\b|\bnode .*--test\b`)
+	namesRunner = lazy.MustCompile(`\b(vitest|jest)\b|\bnode .*--test\b`)
 	// plainScript matches a script that means the same in every shell.
-	plainScript = regexp.MustCompile(`^[\w ./=:@,*"'-]*$`)
+	plainScript = lazy.MustCompile(`^[\w ./=:@,*"'-]*$`)
 	// endsInRunner finds the runner that gets the flags added to a script.
-	endsInRunner = regexp.MustCompile(`\b(vitest|jest|react-scripts test)\b[^&|;]*$`)
-	nodeTestFlag = regexp.MustCompile(`\b(?:node|tsx) (?:[^&|;]* )?--test( |$)`)
-	ownReporter  = regexp.MustCompile(` --test-reporter(-destination)?[= ]\S+`)
-	watching     = regexp.MustCompile(` (--watch(All)?(=\w+)?|--ui)\b`)
-	vitestStart  = regexp.MustCompile(`^vitest( run| watch| dev)?\b`)
+	endsInRunner = lazy.MustCompile(`\b(vitest|jest|react-scripts test)\b[^&|;]*$`)
+	nodeTestFlag = lazy.MustCompile(`\b(?:node|tsx) (?:[^&|;]* )?--test( |$)`)
+	ownReporter  = lazy.MustCompile(` --test-reporter(-destination)?[= ]\S+`)
+	watching     = lazy.MustCompile(` (--watch(All)?(=\w+)?|--ui)\b`)
+	vitestStart  = lazy.MustCompile(`^vitest( run| watch| dev)?\b`)
 )
 
 // findRunner copies a plain test script into the command, so that a later

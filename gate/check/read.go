@@ -7,12 +7,12 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"regexp"
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/lockflight/lockflight/handoff/plain"
+	"github.com/lockflight/lockflight/internal/lazy"
 )
 
 // Limits on what is read and kept of one run.
@@ -187,17 +187,17 @@ func (r *reader) readReport(data []byte) error {
 }
 
 var scrubs = []struct {
-	what *regexp.Regexp
+	what lazy.Regexp
 	with string
 }{
-	{regexp.MustCompile(`(?m)^(\s*at .*(node:|node_modules|<anonymous>\)|org\.junit|java\.base/|System\.).*|=== (RUN|PAUSE|CONT|NAME) .*|.*\b(duration_ms|Duration|Start at|Total time|Finished at|Time:|Time Elapsed)\s.*)\n?`), ""},
-	{regexp.MustCompile(` ?\(\d+(\.\d+)? ?m?s\)|\b(in|elapsed:) \d+\.\d+ ?m?s\b|\t\d+\.\d+s\b| \+0x[0-9a-f]+`), ""},
-	{regexp.MustCompile(`0x[0-9a-fA-F]{9,}`), "0x…"},
-	{regexp.MustCompile(`goroutine \d+`), "goroutine"},
-	{regexp.MustCompile(`(127\.0\.0\.1|localhost|\[::1\]):\d{5}\b`), "$1:port"},
-	{regexp.MustCompile(`\d{4}[-/]\d\d[-/]\d\d[T ]\d\d:\d\d:\d\d[.,]\d+Z?|(?m:^\d{4}/\d\d/\d\d \d\d:\d\d:\d\d)`), "<time>"},
-	{regexp.MustCompile(`(?:[A-Za-z]:)?[\w./\\~-]*[/\\](?:tmp|Temp|scratch|var/folders)[/\\][^\s'"():,]*`), "<temporary>"},
-	{regexp.MustCompile(`\n\s*\n`), "\n"},
+	{lazy.MustCompile(`(?m)^(\s*at .*(node:|node_modules|<anonymous>\)|org\.junit|java\.base/|System\.).*|=== (RUN|PAUSE|CONT|NAME) .*|.*\b(duration_ms|Duration|Start at|Total time|Finished at|Time:|Time Elapsed)\s.*)\n?`), ""},
+	{lazy.MustCompile(` ?\(\d+(\.\d+)? ?m?s\)|\b(in|elapsed:) \d+\.\d+ ?m?s\b|\t\d+\.\d+s\b| \+0x[0-9a-f]+`), ""},
+	{lazy.MustCompile(`0x[0-9a-fA-F]{9,}`), "0x…"},
+	{lazy.MustCompile(`goroutine \d+`), "goroutine"},
+	{lazy.MustCompile(`(127\.0\.0\.1|localhost|\[::1\]):\d{5}\b`), "$1:port"},
+	{lazy.MustCompile(`\d{4}[-/]\d\d[-/]\d\d[T ]\d\d:\d\d:\d\d[.,]\d+Z?|(?m:^\d{4}/\d\d/\d\d \d\d:\d\d:\d\d)`), "<time>"},
+	{lazy.MustCompile(`(?:[A-Za-z]:)?[\w./\\~-]*[/\\](?:tmp|Temp|scratch|var/folders)[/\\][^\s'"():,]*`), "<temporary>"},
+	{lazy.MustCompile(`\n\s*\n`), "\n"},
 }
 
 // scrub takes out of a message what differs between two runs that fail alike.

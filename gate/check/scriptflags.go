@@ -2,22 +2,23 @@ package check
 
 import (
 	"io/fs"
-	"regexp"
 	"strings"
+
+	"github.com/lockflight/lockflight/internal/lazy"
 )
 
 // Vitest and Jest refuse or misread some flags that are given twice, so these
 // functions add only what a project's script lacks.
 
 var (
-	ownSwitch      = regexp.MustCompile(` --(no-)?(passWithNoTests|pass-with-no-tests|ci|json)([= ](true|false))?( |$)`)
-	ownOutput      = regexp.MustCompile(` --output(?:File|-file)(\.[\w-]+)?[= ]("[^"]*"|'[^']*'|\S+)`)
-	passWithNone   = regexp.MustCompile(` --(no-)?(passWithNoTests|pass-with-no-tests)([= ]|$)`)
-	ciFlag         = regexp.MustCompile(` --(no-)?ci([= ]|$)`)
-	jsonFlag       = regexp.MustCompile(` --(no-)?json([= ]|$)`)
-	junitReporter  = regexp.MustCompile(` --reporter[= ]["']?junit\b`)
-	readReporter   = regexp.MustCompile(` --reporter[= ]["']?(junit|json)\b`)
-	plainReportRef = regexp.MustCompile(`^[\w ./-]+\.(xml|json)$`)
+	ownSwitch      = lazy.MustCompile(` --(no-)?(passWithNoTests|pass-with-no-tests|ci|json)([= ](true|false))?( |$)`)
+	ownOutput      = lazy.MustCompile(` --output(?:File|-file)(\.[\w-]+)?[= ]("[^"]*"|'[^']*'|\S+)`)
+	passWithNone   = lazy.MustCompile(` --(no-)?(passWithNoTests|pass-with-no-tests)([= ]|$)`)
+	ciFlag         = lazy.MustCompile(` --(no-)?ci([= ]|$)`)
+	jsonFlag       = lazy.MustCompile(` --(no-)?json([= ]|$)`)
+	junitReporter  = lazy.MustCompile(` --reporter[= ]["']?junit\b`)
+	readReporter   = lazy.MustCompile(` --reporter[= ]["']?(junit|json)\b`)
+	plainReportRef = lazy.MustCompile(`^[\w ./-]+\.(xml|json)$`)
 )
 
 // withoutOwnFlags takes out of a script the flags that ours replace.
@@ -29,7 +30,7 @@ func withoutOwnFlags(script string) string {
 }
 
 // lacking returns the flag, unless the call has it.
-func lacking(call string, has *regexp.Regexp, flag string) string {
+func lacking(call string, has lazy.Regexp, flag string) string {
 	if has.MatchString(call) {
 		return ""
 	}

@@ -5,6 +5,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/lockflight/lockflight/internal/lazy"
 )
 
 const filesMark = "{files}"
@@ -14,7 +16,7 @@ const flags = `(?: +"?-[^\s&|;<>]+)*`
 
 // A runner is a test command that can be narrowed to some files.
 type runner struct {
-	line  *regexp.Regexp
+	line  lazy.Regexp
 	files string
 	// widens says that it runs a file that it is given, even one that the whole
 	// suite leaves out.
@@ -24,13 +26,13 @@ type runner struct {
 }
 
 var (
-	goRunner = runner{line: regexp.MustCompile(`^(?:\S+="off" |\$env:\S+ = "off"; )?go test` + flags + ` \./\.\.\.$`), files: "**/*.go"}
+	goRunner = runner{line: lazy.MustCompile(`^(?:\S+="off" |\$env:\S+ = "off"; )?go test` + flags + ` \./\.\.\.$`), files: "**/*.go"}
 	runners  = []*runner{
 		&goRunner,
-		{regexp.MustCompile(`^node` + flags + ` --test` + flags + `$`), "**/*." + scriptExtensions, true, ""},
-		{regexp.MustCompile(`^[\w -]*\bvitest run` + flags + `$`), "**/*." + scriptExtensions, false, ""},
-		{regexp.MustCompile(`^[\w -]*\bjest` + flags + `$`), "**/*." + scriptExtensions, true, " --runTestsByPath"},
-		{regexp.MustCompile(`^[\w ./\\-]*\bpytest` + flags + `$`), "**/*.py", true, ""},
+		{lazy.MustCompile(`^node` + flags + ` --test` + flags + `$`), "**/*." + scriptExtensions, true, ""},
+		{lazy.MustCompile(`^[\w -]*\bvitest run` + flags + `$`), "**/*." + scriptExtensions, false, ""},
+		{lazy.MustCompile(`^[\w -]*\bjest` + flags + `$`), "**/*." + scriptExtensions, true, " --runTestsByPath"},
+		{lazy.MustCompile(`^[\w ./\\-]*\bpytest` + flags + `$`), "**/*.py", true, ""},
 	}
 	// ownFiles tells the languages of the runners that cannot be narrowed.
 	ownFiles = map[string]string{
@@ -108,14 +110,14 @@ func (c Command) line(shell dialect, tests []Test) string {
 	return run + r.flag + " " + list
 }
 
-var goJSON = regexp.MustCompile(`\bgo test\b.* -json\b`)
+var goJSON = lazy.MustCompile(`\bgo test\b.* -json\b`)
 
 // reports says whether the command is known to report each test.
 func (c Command) reports() bool {
 	return len(c.Reports) > 0 || strings.Contains(c.Run, reportsVariable) || goJSON.MatchString(c.Run) || c.isCargo()
 }
 
-var namedReport = regexp.MustCompile(reportsVariable + `/([\w.-]+\.(?:xml|json))\b`)
+var namedReport = lazy.MustCompile(reportsVariable + `/([\w.-]+\.(?:xml|json))\b`)
 
 // ownReport returns the glob of the command's reports. A usual runner that is
 // told where to write one writes no other, so any other is the tested code's.

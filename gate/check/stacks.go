@@ -2,9 +2,10 @@ package check
 
 import (
 	"path"
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/lockflight/lockflight/internal/lazy"
 )
 
 func (d *detection) findGo() {
@@ -50,7 +51,7 @@ func (l *listing) nearest(dir, name string) (string, bool) {
 	return dir, true
 }
 
-var goComment = regexp.MustCompile(`//.*`)
+var goComment = lazy.MustCompile(`//.*`)
 
 // outsideGoWork reports whether a module lies under a go.work that omits it.
 func (d *detection) outsideGoWork(dir string) bool {
@@ -104,7 +105,7 @@ func (d *detection) findPython() {
 
 func (d *detection) venv() string { return d.shell.either(".venv/bin/python", `.venv\Scripts\python`) }
 
-var dotnetTests = regexp.MustCompile(`(?i)Microsoft\.NET\.Test\.Sdk|xunit|nunit|MSTest|IsTestProject`)
+var dotnetTests = lazy.MustCompile(`(?i)Microsoft\.NET\.Test\.Sdk|xunit|nunit|MSTest|IsTestProject`)
 
 // findDotnet takes the outermost solutions, or else each test project.
 func (d *detection) findDotnet() {

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -13,6 +12,7 @@ import (
 	"github.com/lockflight/lockflight/agent/workspace"
 	"github.com/lockflight/lockflight/gate"
 	"github.com/lockflight/lockflight/handoff"
+	"github.com/lockflight/lockflight/internal/lazy"
 )
 
 const defaultStrength = 2 * time.Minute
@@ -25,7 +25,7 @@ func Strength[In, Out handoff.Handoff](proofOf func(In, Out) Proof) gate.Gate[In
 }
 
 // undefined matches how a language with no compiler says "did not build".
-var undefined = regexp.MustCompile(`is not (a function|a constructor|defined)|\b(ImportError|ModuleNotFoundError|NameError)\b|` +
+var undefined = lazy.MustCompile(`is not (a function|a constructor|defined)|\b(ImportError|ModuleNotFoundError|NameError)\b|` +
 	`' (object )?has no attribute '|got an unexpected keyword argument|Cannot find (module|package)|does not provide an export named|` +
 	`\bNoMethodError\b|uninitialized constant|Call to undefined (function|method)`)
 
@@ -113,7 +113,7 @@ func (p *project) hunks(ctx context.Context) ([]workspace.Patch, error) {
 	return hunks, err
 }
 
-var comment = regexp.MustCompile(`^[+-]\s*($|// |//$|/\*|\*/|\*$|\* |# )`)
+var comment = lazy.MustCompile(`^[+-]\s*($|// |//$|/\*|\*/|\*$|\* |# )`)
 
 func onlyComments(h workspace.Hunk) bool {
 	return !slices.ContainsFunc(strings.Split(h.Text, "\n"), func(line string) bool {

@@ -3,12 +3,12 @@ package check
 import (
 	"context"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/lockflight/lockflight/agent/workspace"
 	"github.com/lockflight/lockflight/handoff"
+	"github.com/lockflight/lockflight/internal/lazy"
 )
 
 // suite runs every test on the tree, and returns how it is worse than the base.
@@ -65,7 +65,7 @@ func (p *project) baseVersions(ctx context.Context, proof Proof, report *Report)
 }
 
 // goSetUp matches what in a Go test file runs ahead of its package's other tests.
-var goSetUp = regexp.MustCompile(`(?m)^(func (init|TestMain)\(|var _ )`)
+var goSetUp = lazy.MustCompile(`(?m)^(func (init|TestMain)\(|var _ )`)
 
 // touchesOldTests reports whether the change to test files can bear on the base's
 // tests. A new file of tests cannot, unless it sets up for others, or has a

@@ -2,13 +2,14 @@ package plain
 
 import (
 	"bytes"
-	"regexp"
 	"strings"
 
 	"github.com/yuin/goldmark/ast"
 	"github.com/yuin/goldmark/parser"
 	"github.com/yuin/goldmark/text"
 	"github.com/yuin/goldmark/util"
+
+	"github.com/lockflight/lockflight/internal/lazy"
 )
 
 var (
@@ -27,10 +28,10 @@ var (
 	))
 
 	// tooDeep finds quotes and lists nested so far that parsing would be slow.
-	tooDeep  = regexp.MustCompile(`(?m)^(?:[ \t]*(?:>|[-+*][ \t]|\d+[.)][ \t])){100}`)
+	tooDeep  = lazy.MustCompile(`(?m)^(?:[ \t]*(?:>|[-+*][ \t]|\d+[.)][ \t])){100}`)
 	noFences = strings.NewReplacer("`", "&#96;", "~", "&#126;")
 
-	entity = regexp.MustCompile(`&#?\w+;`)
+	entity = lazy.MustCompile(`&#?\w+;`)
 	markup = strings.NewReplacer("<", "&lt;", "![", `!\[`)
 )
 
@@ -89,10 +90,10 @@ func codeIn(source []byte) (code []text.Segment) {
 var (
 	// claimed finds prose that may take the next backtick for itself: a link's
 	// target, title or label, a link definition, or a bare address.
-	claimed = regexp.MustCompile(`\]\([^\s()\\]*(?:[\s(\\]|$)|\]\[(?:[^\]\\]*$|[^\]]*\\)|\]:|(?:://|www\.)\S*$`)
+	claimed = lazy.MustCompile(`\]\([^\s()\\]*(?:[\s(\\]|$)|\]\[(?:[^\]\\]*$|[^\]]*\\)|\]:|(?:://|www\.)\S*$`)
 	// A table splits its cells before it looks for code.
-	tableRule = regexp.MustCompile(`(?m)^[ \t>|:-]*-[ \t|:-]*$`)
-	cellBar   = regexp.MustCompile(`[^\\]\||\\\\\|`)
+	tableRule = lazy.MustCompile(`(?m)^[ \t>|:-]*-[ \t|:-]*$`)
+	cellBar   = lazy.MustCompile(`[^\\]\||\\\\\|`)
 )
 
 // spansIn returns the code spans of the paragraph source[from:], up to the

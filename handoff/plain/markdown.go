@@ -1,8 +1,9 @@
 package plain
 
 import (
-	"regexp"
 	"strings"
+
+	"github.com/lockflight/lockflight/internal/lazy"
 )
 
 // Fence returns text as a Markdown code block that nothing in it can close.
@@ -43,12 +44,12 @@ func longestTicks(text string) int {
 const joiner = "\u2060"
 
 var (
-	mention = regexp.MustCompile(`(^|[^A-Za-z0-9])@([\w<])`)
-	closing = regexp.MustCompile(`(?i)(?:\b|_)(?:clos(?:e|es|ed|ing)|fix(?:es|ed|ing)?|resolv(?:e|es|ed|ing)|reopen(?:s|ed)?)` +
+	mention = lazy.MustCompile(`(^|[^A-Za-z0-9])@([\w<])`)
+	closing = lazy.MustCompile(`(?i)(?:\b|_)(?:clos(?:e|es|ed|ing)|fix(?:es|ed|ing)?|resolv(?:e|es|ed|ing)|reopen(?:s|ed)?)` +
 		`[\s\pZ:*_~\\\[(<]*(?:[\w./-]*\\?[#!]\d|GH-\d|https?://)`)
 	// Azure DevOps moves an item to any state that is named before it, and teams
 	// name their own states.
-	transition = regexp.MustCompile(`(\pL)([*_~]*(?::[\s\pZ*_~]*\\?#|:?[\s\pZ*_~\[]+(?i:AB)\\?#)\d)`)
+	transition = lazy.MustCompile(`(\pL)([*_~]*(?::[\s\pZ*_~]*\\?#|:?[\s\pZ*_~\[]+(?i:AB)\\?#)\d)`)
 )
 
 // Defuse returns text for a title or a commit message, in which nothing

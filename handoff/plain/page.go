@@ -1,17 +1,18 @@
 package plain
 
 import (
-	"regexp"
 	"strings"
 
 	"github.com/yuin/goldmark"
 	"github.com/yuin/goldmark/ast"
 	"github.com/yuin/goldmark/text"
+
+	"github.com/lockflight/lockflight/internal/lazy"
 )
 
 // structure matches the start of a heading, an underline or a table's rule,
 // also inside a quote or a list.
-var structure = regexp.MustCompile(`^((?:[ \t>]|[-*+][ \t]|\d+[.)][ \t])*)(#{1,6}(?:[ \t]|$)|=+[ \t]*$|[-|: \t]*-[-|: \t]*$)`)
+var structure = lazy.MustCompile(`^((?:[ \t>]|[-*+][ \t]|\d+[.)][ \t])*)(#{1,6}(?:[ \t]|$)|=+[ \t]*$|[-|: \t]*-[-|: \t]*$)`)
 
 // Prose returns a model's Markdown for a place among the engine's own. It can
 // hold no heading and no table, so it cannot pass for the engine's.

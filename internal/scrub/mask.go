@@ -3,10 +3,11 @@ package scrub
 import (
 	"cmp"
 	"os"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
+
+	"github.com/lockflight/lockflight/internal/lazy"
 )
 
 // Masked stands where [Mask] took a secret out.
@@ -23,31 +24,31 @@ const (
 )
 
 var (
-	secretName = regexp.MustCompile(`(?i)(^|_)(PAT|PASS|(API|ACCESS|SECRET|PRIVATE|ACCOUNT|SUBSCRIPTION)_?KEY|[A-Z]*TOKEN|[A-Z]*SECRET|[A-Z]*PASSWORD|PASSWD|CREDENTIALS?|CONNECTION_?STRING)$`)
+	secretName = lazy.MustCompile(`(?i)(^|_)(PAT|PASS|(API|ACCESS|SECRET|PRIVATE|ACCOUNT|SUBSCRIPTION)_?KEY|[A-Z]*TOKEN|[A-Z]*SECRET|[A-Z]*PASSWORD|PASSWD|CREDENTIALS?|CONNECTION_?STRING)$`)
 	// Other names that end in _KEY hold a secret only if the value is no word.
-	word = regexp.MustCompile(`^[A-Za-z_.-]{0,19}$`)
+	word = lazy.MustCompile(`^[A-Za-z_.-]{0,19}$`)
 	// placeholder is what code and manuals write where a secret would go.
-	placeholder = regexp.MustCompile(`^(?:\$[A-Z_]+|\*+|(?i:x+|your[_-][a-z_-]+|(?:my|your)?password|postgres|changeme|x-oauth-basic))$`)
+	placeholder = lazy.MustCompile(`^(?:\$[A-Z_]+|\*+|(?i:x+|your[_-][a-z_-]+|(?:my|your)?password|postgres|changeme|x-oauth-basic))$`)
 
 	// Each shape is tried only on text that holds its cue. Group 1 is kept. A
 	// token may follow a letter, as it does after \n in JSON.
 	shapes = []struct {
 		cue   string
-		shape *regexp.Regexp
+		shape lazy.Regexp
 	}{
-		{"gh", regexp.MustCompile(`()gh[pousr]_[A-Za-z0-9]{30,}`)},
-		{"github_pat_", regexp.MustCompile(`()github_pat_\w{30,}`)},
-		{"glpat-", regexp.MustCompile(`()glpat-[\w-]{20,}`)},
-		{"npm_", regexp.MustCompile(`()npm_[A-Za-z0-9]{36}`)},
-		{"sk-", regexp.MustCompile(apart + `sk-(?:(?:ant|proj|svcacct)-[\w-]{24,}|[A-Za-z0-9]{32,})`)},
-		{"xox", regexp.MustCompile(`()xox[abprs]-[\w-]{20,}`)},
-		{"AIza", regexp.MustCompile(apart + `AIza[\w-]{35}`)},
-		{"AZDO", regexp.MustCompile(apart + `[A-Za-z0-9]{75,76}AZDO[A-Za-z0-9]{4,5}\b`)},
-		{"PRIVATE KEY-----", regexp.MustCompile(`(-----BEGIN [A-Z ]*PRIVATE KEY-----` + gap + `(?:[A-Za-z-]+: [\w,-]+` + gap + `)*)` +
+		{"gh", lazy.MustCompile(`()gh[pousr]_[A-Za-z0-9]{30,}`)},
+		{"github_pat_", lazy.MustCompile(`()github_pat_\w{30,}`)},
+		{"glpat-", lazy.MustCompile(`()glpat-[\w-]{20,}`)},
+		{"npm_", lazy.MustCompile(`()npm_[A-Za-z0-9]{36}`)},
+		{"sk-", lazy.MustCompile(apart + `sk-(?:(?:ant|proj|svcacct)-[\w-]{24,}|[A-Za-z0-9]{32,})`)},
+		{"xox", lazy.MustCompile(`()xox[abprs]-[\w-]{20,}`)},
+		{"AIza", lazy.MustCompile(apart + `AIza[\w-]{35}`)},
+		{"AZDO", lazy.MustCompile(apart + `[A-Za-z0-9]{75,76}AZDO[A-Za-z0-9]{4,5}\b`)},
+		{"PRIVATE KEY-----", lazy.MustCompile(`(-----BEGIN [A-Z ]*PRIVATE KEY-----` + gap + `(?:[A-Za-z-]+: [\w,-]+` + gap + `)*)` +
 			`[A-Za-z0-9+/]{40,}(?:` + gap + `[A-Za-z0-9+/=]+)*=*`)},
 	}
-	authorization = regexp.MustCompile(`(?i)(authorization"?: ?"?(?:bearer|basic|token) )([\w.+/=-]{20,})`)
-	userInfo      = regexp.MustCompile(`://[\w.%+=~!$*^:-]+@`)
+	authorization = lazy.MustCompile(`(?i)(authorization"?: ?"?(?:bearer|basic|token) )([\w.+/=-]{20,})`)
+	userInfo      = lazy.MustCompile(`://[\w.%+=~!$*^:-]+@`)
 
 	hidden sync.Map // secrets that are not in the environment
 )

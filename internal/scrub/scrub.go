@@ -1,15 +1,16 @@
 // Package scrub takes secrets and control characters out of text, for the plain
 // package and for the sandbox.
 //
-// It imports only the standard library. The sandbox starts the program again for
+// It imports nothing from outside the project but the standard library. The sandbox starts the program again for
 // each command and takes over in an init function, which a dependency on plain's
 // Markdown parser would put after those of most other packages.
 package scrub
 
 import (
-	"regexp"
 	"strings"
 	"unicode"
+
+	"github.com/lockflight/lockflight/internal/lazy"
 )
 
 // LineFeeds returns s with line feeds as its line ends.
@@ -17,10 +18,13 @@ func LineFeeds(s string) string {
 	return strings.ReplaceAll(strings.ReplaceAll(s, "\r\n", "\n"), "\r", "\n")
 }
 
-var escapes = regexp.MustCompile(`\x1b\[[0-?]*[ -/]*[@-~]|\x1b\][^\x07\x1b\n]*(?:\x07|\x1b\\)`)
+var escapes = lazy.MustCompile(`\x1b\[[0-?]*[ -/]*[@-~]|\x1b\][^\x07\x1b\n]*(?:\x07|\x1b\\)`)
 
 // Printable removes all that a terminal would not simply print.
 func Printable(s string) string {
+	if simple(s) {
+		return s
+	}
 	if strings.Contains(s, "\x1b") {
 		s = escapes.ReplaceAllString(s, "")
 	}
@@ -35,5 +39,18 @@ func Printable(s string) string {
 
 // Line returns s as one printable line, with runs of white space folded.
 func Line(s string) string {
+	if simple(s) && !strings.Contains(s, "  ") && strings.TrimSpace(s) == s {
+		return s
+	}
 	return strings.Join(strings.Fields(Printable(s)), " ")
+}
+
+// simple reports whether s is all printable ASCII, with no line end.
+func simple(s string) bool {
+	for i := range len(s) {
+		if s[i] < ' ' || s[i] > '~' {
+			return false
+		}
+	}
+	return true
 }

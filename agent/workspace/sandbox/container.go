@@ -7,13 +7,13 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
-	"regexp"
 	"runtime"
 	"slices"
 	"strings"
 	"sync"
 	"time"
 
+	"github.com/lockflight/lockflight/internal/lazy"
 	"github.com/lockflight/lockflight/internal/scrub"
 )
 
@@ -42,9 +42,9 @@ type container struct {
 }
 
 var (
-	imageName = regexp.MustCompile(`^[A-Za-z0-9][\w.-]*(:\d+/[a-z0-9][\w.-]*)?(/[a-z0-9][\w.-]*)*(:\w[\w.-]*)?(@sha256:[0-9a-f]{64})?$`)
+	imageName = lazy.MustCompile(`^[A-Za-z0-9][\w.-]*(:\d+/[a-z0-9][\w.-]*)?(/[a-z0-9][\w.-]*)*(:\w[\w.-]*)?(@sha256:[0-9a-f]{64})?$`)
 	// transport is how Podman is told to load an image from this machine's files.
-	transport = regexp.MustCompile(`^(atomic|containers-storage|dir|docker-archive|docker-daemon|oci|oci-archive|ostree|sif|tarball):`)
+	transport = lazy.MustCompile(`^(atomic|containers-storage|dir|docker-archive|docker-daemon|oci|oci-archive|ostree|sif|tarball):`)
 )
 
 // CheckImage returns an error unless an engine could take image only as an image's name.

@@ -5,10 +5,11 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
-	"regexp"
 	"runtime"
 	"slices"
 	"strings"
+
+	"github.com/lockflight/lockflight/internal/lazy"
 )
 
 // surveyForImage learns the user's mirrors, and nothing of their toolchains.
@@ -124,7 +125,7 @@ func (b *container) translate(value string, rules []rule) string {
 // proxies are set in containers by Docker, from its own settings, logins and all.
 const proxies = "HTTP_PROXY HTTPS_PROXY FTP_PROXY ALL_PROXY NO_PROXY http_proxy https_proxy ftp_proxy all_proxy no_proxy"
 
-var variableName = regexp.MustCompile(`^[A-Za-z_]\w*$`)
+var variableName = lazy.MustCompile(`^[A-Za-z_]\w*$`)
 
 // orders returns the line of sh that sets a command's variables and arguments. It
 // goes in on standard input: on the engine's command line others could read it,

@@ -4,21 +4,22 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"regexp"
 	"strings"
+
+	"github.com/lockflight/lockflight/internal/lazy"
 )
 
 var (
-	dockerDenied  = regexp.MustCompile(`(?i)connect to the docker (daemon|api)|docker\.sock|valid docker environment|working container runtime`)
-	networkDenied = regexp.MustCompile(`(?i)network is unreachable|ENETUNREACH|EAI_AGAIN|\bENOTFOUND\b|temporary failure in name resolution|` +
+	dockerDenied  = lazy.MustCompile(`(?i)connect to the docker (daemon|api)|docker\.sock|valid docker environment|working container runtime`)
+	networkDenied = lazy.MustCompile(`(?i)network is unreachable|ENETUNREACH|EAI_AGAIN|\bENOTFOUND\b|temporary failure in name resolution|` +
 		`could(n't| not) resolve (host|proxy)|name or service not known|nodename nor servname|UnknownHostException|dial (tcp|udp):? lookup |` +
 		`reading file://\S+/cache/download/|module lookup disabled|socket: protocol not supported|` +
 		`(ECONNREFUSED|dial tcp) \S+:(5432|3306|6379|27017|1433)\b`)
-	variableMissing = regexp.MustCompile(`\b([A-Z][A-Z0-9_]{2,})['"\x60]?:? (?:(?i:env(?:ironment)? var(?:iable)?) )?` +
+	variableMissing = lazy.MustCompile(`\b([A-Z][A-Z0-9_]{2,})['"\x60]?:? (?:(?i:env(?:ironment)? var(?:iable)?) )?` +
 		`(?:(?:is |was )?not (?:set|defined)|must be set|is (?:required|missing|unset)|unbound variable|parameter (?:null or )?not set)|` +
 		`(?i:env(?:ironment)? var(?:iable)?(?: not found)?):? ['"\x60]?([A-Z][A-Z0-9_]{2,})\b|KeyError: '([A-Z][A-Z0-9_]{2,})'`)
-	fileDenied   = regexp.MustCompile(`(?i)permission denied|operation not permitted|EACCES|EPERM|no such file|ENOENT|cannot open|not found`)
-	absolutePath = regexp.MustCompile(`['"](/[^'"\n]+)['"]|(?:^|[\s(=])(/[^\s:'",;()]+)`)
+	fileDenied   = lazy.MustCompile(`(?i)permission denied|operation not permitted|EACCES|EPERM|no such file|ENOENT|cannot open|not found`)
+	absolutePath = lazy.MustCompile(`['"](/[^'"\n]+)['"]|(?:^|[\s(=])(/[^\s:'",;()]+)`)
 )
 
 // Denial returns a hint that names the grant to add, if a failed command's

@@ -7,10 +7,11 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
-	"regexp"
 	"runtime"
 	"slices"
 	"strings"
+
+	"github.com/lockflight/lockflight/internal/lazy"
 )
 
 // harmless lists the user's variables that every command gets.
@@ -133,7 +134,7 @@ func (h *host) goEnvironment(env map[string]string, online bool) {
 	}
 }
 
-var login = regexp.MustCompile(`(^|://)(?:[^/\s]*|[^/\s:]*:[^/\s\d][^\s,|]*)@`)
+var login = lazy.MustCompile(`(^|://)(?:[^/\s]*|[^/\s:]*:[^/\s\d][^\s,|]*)@`)
 
 // withoutLogins removes the user and password from every address in value.
 func withoutLogins(value string) string { return login.ReplaceAllString(value, "$1") }
@@ -151,7 +152,7 @@ func (h *host) certificates() []string {
 	return paths
 }
 
-var setting = regexp.MustCompile(`(?m)^[ \t]*([\w-]+)[ \t]*[=:][ \t]*"?([^"\r\n]*)`)
+var setting = lazy.MustCompile(`(?m)^[ \t]*([\w-]+)[ \t]*[=:][ \t]*"?([^"\r\n]*)`)
 
 // readPackageSettings turns what npm's and pip's files say of mirrors into
 // variables, because the files themselves may hold tokens.

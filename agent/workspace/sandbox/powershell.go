@@ -3,12 +3,13 @@ package sandbox
 import (
 	"encoding/base64"
 	"encoding/binary"
-	"regexp"
 	"unicode/utf16"
+
+	"github.com/lockflight/lockflight/internal/lazy"
 )
 
 // powerShellQuote matches all that PowerShell takes for a single quote.
-var powerShellQuote = regexp.MustCompile(`['\x{2018}-\x{201B}]`)
+var powerShellQuote = lazy.MustCompile(`['\x{2018}-\x{201B}]`)
 
 // powerShellArgs returns the arguments that make PowerShell run line, print
 // UTF-8, and end with the exit code of a native command that failed last. The

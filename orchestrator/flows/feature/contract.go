@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"mime"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -15,6 +14,7 @@ import (
 
 	"github.com/lockflight/lockflight/handoff"
 	"github.com/lockflight/lockflight/handoff/plain"
+	"github.com/lockflight/lockflight/internal/lazy"
 )
 
 // A Contract is one endpoint, as both of its sides will be built.
@@ -108,8 +108,8 @@ func (b Body) write(p *plain.Page, title, lead string) {
 const maxContracts = 200
 
 var (
-	pathShape   = regexp.MustCompile(`^/(?:[\w.~:/$@,-]|\{[\w.-]+\})*$`)
-	placeholder = regexp.MustCompile(`\{[^{}]*\}`)
+	pathShape   = lazy.MustCompile(`^/(?:[\w.~:/$@,-]|\{[\w.-]+\})*$`)
+	placeholder = lazy.MustCompile(`\{[^{}]*\}`)
 )
 
 // checkContracts names each fault by its contract's id, which a model and a

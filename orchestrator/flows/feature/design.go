@@ -2,7 +2,6 @@ package feature
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -10,6 +9,7 @@ import (
 	"github.com/lockflight/lockflight/agent"
 	"github.com/lockflight/lockflight/handoff"
 	"github.com/lockflight/lockflight/handoff/plain"
+	"github.com/lockflight/lockflight/internal/lazy"
 	"github.com/lockflight/lockflight/orchestrator/flows"
 )
 
@@ -62,10 +62,10 @@ func DesignWriter() agent.Agent[Assignment, Design] {
 }
 
 var (
-	contractHeading = regexp.MustCompile(`^(API-\d+)\W+([A-Za-z]+)\s+(\S+)$`)
+	contractHeading = lazy.MustCompile(`^(API-\d+)\W+([A-Za-z]+)\s+(\S+)$`)
 	// looksLikeContract matches a heading that was meant for a contract.
-	looksLikeContract = regexp.MustCompile(`(?i)^API\W?\d|\b(?:GET|POST|PUT|PATCH|DELETE) +/`)
-	bodyHeading       = regexp.MustCompile(`(?i)^(?:request(?: body)?|(?:response\W*)?(\d{3})\b[^()]*?)\s*(?:\((.+/.+)\))?$`)
+	looksLikeContract = lazy.MustCompile(`(?i)^API\W?\d|\b(?:GET|POST|PUT|PATCH|DELETE) +/`)
+	bodyHeading       = lazy.MustCompile(`(?i)^(?:request(?: body)?|(?:response\W*)?(\d{3})\b[^()]*?)\s*(?:\((.+/.+)\))?$`)
 )
 
 // contractsIn reads and checks the contracts of a design's file. The rest of it is free text.

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -16,6 +15,7 @@ import (
 
 	"github.com/lockflight/lockflight/handoff"
 	"github.com/lockflight/lockflight/handoff/plain"
+	"github.com/lockflight/lockflight/internal/lazy"
 )
 
 // These are the parts of OpenAPI that contracts use, in the order that people expect.
@@ -103,7 +103,7 @@ func loadOpenAPI(source string) (*openapi3.T, error) {
 	return doc, doc.Validate(context.Background())
 }
 
-var contractID = regexp.MustCompile(`^API-\d+$`)
+var contractID = lazy.MustCompile(`^API-\d+$`)
 
 // contractsInOpenAPI reads and checks the contracts of a document that a person edited.
 func contractsInOpenAPI(source string) ([]Contract, error) {

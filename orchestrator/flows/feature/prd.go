@@ -2,12 +2,12 @@ package feature
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 
 	"github.com/lockflight/lockflight/agent"
 	"github.com/lockflight/lockflight/handoff"
 	"github.com/lockflight/lockflight/handoff/plain"
+	"github.com/lockflight/lockflight/internal/lazy"
 	"github.com/lockflight/lockflight/orchestrator/flows"
 )
 
@@ -63,7 +63,7 @@ func PRDWriter() agent.Agent[Assignment, PRD] {
 }
 
 // requirementLine matches an id that starts a line, whatever marks are before it.
-var requirementLine = regexp.MustCompile(`(?m)^[^\pL\n]*(?:\[[xX]\][^\pL\n]*)?(REQ-\d+)`)
+var requirementLine = lazy.MustCompile(`(?m)^[^\pL\n]*(?:\[[xX]\][^\pL\n]*)?(REQ-\d+)`)
 
 // requirementsIn returns the ids of a PRD's requirements. The rest of it is free text.
 func requirementsIn(prd string) (ids []string) {

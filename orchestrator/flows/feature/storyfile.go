@@ -1,11 +1,11 @@
 package feature
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/lockflight/lockflight/handoff"
+	"github.com/lockflight/lockflight/internal/lazy"
 	"github.com/lockflight/lockflight/orchestrator/flows/requirements"
 )
 
@@ -16,13 +16,13 @@ type storyText struct {
 }
 
 var (
-	looksLikeStory = regexp.MustCompile(`(?i)^S\W?\d|\[(?:backend|frontend|full-stack)\]`)
-	storyHeading   = regexp.MustCompile(`(?i)^(S-\d+)[^\pL\pN\[]*\[(backend|frontend|full-stack)\]\s*(\S.*)$`)
-	factLine       = regexp.MustCompile(`(?im)^[-*+ \t]*(requirements|contracts|depends on)[* ]*:[* ]*(.*)\n?`)
-	factID         = regexp.MustCompile(`(?i)\b(?:REQ|API|S)-?\d+\b`)
+	looksLikeStory = lazy.MustCompile(`(?i)^S\W?\d|\[(?:backend|frontend|full-stack)\]`)
+	storyHeading   = lazy.MustCompile(`(?i)^(S-\d+)[^\pL\pN\[]*\[(backend|frontend|full-stack)\]\s*(\S.*)$`)
+	factLine       = lazy.MustCompile(`(?im)^[-*+ \t]*(requirements|contracts|depends on)[* ]*:[* ]*(.*)\n?`)
+	factID         = lazy.MustCompile(`(?i)\b(?:REQ|API|S)-?\d+\b`)
 	// criterionStart matches an entry of a list, or a line that starts with an id.
-	criterionStart = regexp.MustCompile(`(?m)^(?:(?:[-*+]|\d+[.)])[ \t]+(?:\[[ xX]\] )?\**(AC-\d+)?|\**(AC-\d+))`)
-	givenWhenThen  = regexp.MustCompile(`(?is)\bgiven\b(.*?)\bwhen\b(.*?)\bthen\b(.*)`)
+	criterionStart = lazy.MustCompile(`(?m)^(?:(?:[-*+]|\d+[.)])[ \t]+(?:\[[ xX]\] )?\**(AC-\d+)?|\**(AC-\d+))`)
+	givenWhenThen  = lazy.MustCompile(`(?is)\bgiven\b(.*?)\bwhen\b(.*?)\bthen\b(.*)`)
 )
 
 // storiesIn reads and checks the stories of a file.

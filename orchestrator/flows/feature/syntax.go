@@ -3,13 +3,14 @@ package feature
 import (
 	"bytes"
 	"encoding/json"
-	"regexp"
 	"strings"
 
 	"github.com/yuin/goldmark"
 	"github.com/yuin/goldmark/ast"
 	"github.com/yuin/goldmark/text"
 	"go.yaml.in/yaml/v3"
+
+	"github.com/lockflight/lockflight/internal/lazy"
 )
 
 // A section is a heading of a Markdown file, and all that is under it.
@@ -88,7 +89,7 @@ func gather(markdown string, head mark, marks []mark) (section, []mark) {
 
 // find returns the sections whose titles match, at any depth. One inside another
 // is taken out of it, as its heading is only at the wrong level.
-func (s section) find(title *regexp.Regexp) (found []section) {
+func (s section) find(title lazy.Regexp) (found []section) {
 	for _, part := range s.parts {
 		inner := part.find(title)
 		if title.MatchString(part.title) {
@@ -103,7 +104,7 @@ func (s section) find(title *regexp.Regexp) (found []section) {
 	return found
 }
 
-var tableRule = regexp.MustCompile(`^[-|: \t]+$`)
+var tableRule = lazy.MustCompile(`^[-|: \t]+$`)
 
 // rowsOf returns the cells of a table, without its head.
 func rowsOf(table string) (rows [][]string) {
@@ -145,13 +146,13 @@ func nodeOf(source string) *yaml.Node {
 	return doc.Content[0]
 }
 
-var oldBoolean = regexp.MustCompile(`(?i)^(?:y|n|yes|no|on|off)$`)
+var oldBoolean = lazy.MustCompile(`(?i)^(?:y|n|yes|no|on|off)$`)
 
 func stringNode(value string) *yaml.Node {
 	return &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!str", Value: value}
 }
 
-var jsonString = regexp.MustCompile(`"(?:[^"\\]|\\.)*"`)
+var jsonString = lazy.MustCompile(`"(?:[^"\\]|\\.)*"`)
 
 // compactJSON rids JSON of what YAML does not read: tabs, \/ and surrogate pairs.
 // Other text stays as it is.
