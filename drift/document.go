@@ -5,15 +5,15 @@ import (
 	"io/fs"
 	"os"
 	"path"
-	"regexp"
 	"slices"
 	"sort"
 	"strings"
 
 	"github.com/lockflight/lockflight/contextmgr"
 	"github.com/lockflight/lockflight/contextmgr/agentfile"
+	"github.com/lockflight/lockflight/drift/internal/lazy"
 	"github.com/lockflight/lockflight/drift/internal/mention"
-	"github.com/lockflight/lockflight/drift/internal/repo"
+	"github.com/lockflight/lockflight/internal/links"
 )
 
 // A Document is a file that agents read: an instruction, a skill or a page of
@@ -47,20 +47,20 @@ func (ix *Index) files() fs.FS {
 }
 
 // notOurs matches the folders whose context files are about something else.
-var notOurs = regexp.MustCompile(`(?i)(?:^|/)(?:vendor|third_?party|testdata|evals|_*fixtures_*|templates?)/`)
+var notOurs = lazy.Regexp(`(?i)(?:^|/)(?:vendor|third_?party|testdata|evals|_*fixtures_*|templates?)/`)
 
 func (ix *Index) readDocuments() []*Document {
 	fsys := ix.files()
 	byPath := map[string]*Document{}
 	add := func(name string, d Document) {
-		if d.Path = repo.Real(fsys, name); d.Path == "" || !ix.repo.IsDir(d.scope) || notOurs.MatchString(d.scope+"/") || d.skill != "" && notOurs.MatchString(strings.TrimPrefix(name, d.skill)) ||
+		if d.Path, _, _ = links.Follow(fsys, name); d.Path == "" || !ix.repo.IsDir(d.scope) || notOurs().MatchString(d.scope+"/") || d.skill != "" && notOurs().MatchString(strings.TrimPrefix(name, d.skill)) ||
 			anyCovers(ix.opts.Exclude, name) || anyCovers(ix.opts.Exclude, d.Path) {
 			return
 		}
 		if byPath[d.Path] == nil {
 			ix.repo.Admit(d.Path)
 			if d.Text = ix.Text(d.Path); d.skill != "" {
-				d.skill = repo.Real(fsys, d.skill)
+				d.skill, _, _ = links.Follow(fsys, d.skill)
 				d.bundle = d.skill
 			}
 			byPath[d.Path] = &d

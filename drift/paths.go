@@ -4,10 +4,10 @@ import (
 	"context"
 	"fmt"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/lockflight/lockflight/drift/internal/lazy"
 	"github.com/lockflight/lockflight/drift/internal/mention"
 	"github.com/lockflight/lockflight/drift/internal/repo"
 )
@@ -76,7 +76,7 @@ func (ref *reference) finding(text string) Finding {
 var commonStems = []string{"main", "index", "app", "config", "utils", "test", "setup", "script", "server"}
 
 // localFiles are made by a person or a tool on each machine.
-var localFiles = regexp.MustCompile(`^\.(?:claude|cursor|vscode|codex|gemini)/(?:[^/]+\.(?:json|toml)$|agent-memory|worktrees|plans)|\.local\b|(?:^|/)\.env\b`)
+var localFiles = lazy.Regexp(`^\.(?:claude|cursor|vscode|codex|gemini)/(?:[^/]+\.(?:json|toml)$|agent-memory|worktrees|plans)|\.local\b|(?:^|/)\.env\b`)
 
 // removed returns a finding if history shows that the path was there.
 func (ref *reference) removed(ctx context.Context) (Finding, bool) {
@@ -92,7 +92,7 @@ func (ref *reference) removed(ctx context.Context) (Finding, bool) {
 	was, base := "", "."
 	if i := slices.IndexFunc(ref.bases, func(base string) bool { return h.Had(path.Join(base, ref.name)) }); i >= 0 {
 		was, base = path.Join(ref.bases[i], ref.name), ref.bases[i]
-	} else if ends := h.EndingIn(withoutDots(ref.name)); len(ends) > 0 && (!bare || distinct) && !foreignCode.MatchString(ends[0]) {
+	} else if ends := h.EndingIn(withoutDots(ref.name)); len(ends) > 0 && (!bare || distinct) && !foreignCode().MatchString(ends[0]) {
 		was = ends[0]
 	}
 	removal, ok := h.Removal(ctx, was)
@@ -177,7 +177,7 @@ func (ref *reference) anchored() (Finding, bool) {
 	vague := !file && !strings.HasSuffix(ref.Text, "/") && (ref.Place == mention.Prose || strings.Count(ref.Text, "/") == 1 && !strings.HasPrefix(ref.Text, "./"))
 	// Brackets are a placeholder unless there is such a folder.
 	vague = vague || strings.Contains(ref.name, "[") && !ref.ix.Has(path.Dir(full))
-	if full == "" || vague || localFiles.MatchString(ref.name) || ref.Claim != mention.Stated || mention.Invented(ref.name) {
+	if full == "" || vague || localFiles().MatchString(ref.name) || ref.Claim != mention.Stated || mention.Invented(ref.name) {
 		return Finding{}, false
 	}
 	f := ref.finding(fmt.Sprintf("There is no %s.", ref.name))

@@ -7,12 +7,12 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"regexp"
 	"strings"
 
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/unicode"
 
+	"github.com/lockflight/lockflight/drift/internal/lazy"
 	"github.com/lockflight/lockflight/internal/atomicfile"
 )
 
@@ -50,8 +50,8 @@ func (r *Report) Fix() (fixed []Finding, err error) {
 }
 
 var (
-	runsInto = regexp.MustCompile(`[\w./\\-]$`)
-	runsOn   = regexp.MustCompile(`^(?:[\w/\\-]|\.\w)`)
+	runsInto = lazy.Regexp(`[\w./\\-]$`)
+	runsOn   = lazy.Regexp(`^(?:[\w/\\-]|\.\w)`)
 )
 
 // replaced swaps each occurrence of a reference that is not part of a longer one.
@@ -65,7 +65,7 @@ func replaced(line, old, replacement string) string {
 		start, end := from+i, from+i+len(old)
 		before, after := line[max(0, start-1):start], line[end:min(len(line), end+2)]
 		b.WriteString(line[from:start])
-		if runsInto.MatchString(before) || runsOn.MatchString(after) {
+		if runsInto().MatchString(before) || runsOn().MatchString(after) {
 			b.WriteString(old)
 		} else {
 			b.WriteString(replacement)

@@ -5,16 +5,16 @@ import (
 	"encoding/json"
 	"errors"
 	"io/fs"
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/lockflight/lockflight/drift/internal/lazy"
 	"github.com/lockflight/lockflight/drift/internal/repo"
 	"github.com/lockflight/lockflight/handoff/plain"
 )
 
 // A directive is a comment in any common syntax.
-var directive = regexp.MustCompile(`^(.*?)(?:<!--|//|#|/\*|--|;)\s*drift:ignore(-file)?(?:\s|$|-->|\*/)`)
+var directive = lazy.Regexp(`^(.*?)(?:<!--|//|#|/\*|--|;)\s*drift:ignore(-file)?(?:\s|$|-->|\*/)`)
 
 // An ignorer knows which lines of a file have been excused.
 type ignorer struct {
@@ -37,7 +37,7 @@ func (ig *ignorer) read(r *repo.Repo, file string) {
 	for i, line := range strings.Split(r.Text(file), "\n") {
 		var m []string
 		if strings.Contains(line, "drift:ignore") {
-			m = directive.FindStringSubmatch(line)
+			m = directive().FindStringSubmatch(line)
 		}
 		if m != nil && strings.Count(m[1], "`")%2 == 1 { // it is only quoted
 			m = nil

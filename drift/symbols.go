@@ -4,11 +4,11 @@ import (
 	"context"
 	"fmt"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/lockflight/lockflight/drift/internal/grep"
+	"github.com/lockflight/lockflight/drift/internal/lazy"
 	"github.com/lockflight/lockflight/drift/internal/mention"
 	"github.com/lockflight/lockflight/drift/internal/repo"
 )
@@ -20,14 +20,14 @@ var Symbols = &Scanner{
 	Run:  scanSymbols,
 }
 
-var identifiers = regexp.MustCompile(`\w+`)
+var identifiers = lazy.Regexp(`\w+`)
 
 func scanSymbols(ctx context.Context, p *Pass) error {
 	var claims []claim
 	var names []string
 	for _, c := range p.claims(mention.Symbol) {
 		c.Via = ""
-		for _, part := range identifiers.FindAllString(c.Text, -1) {
+		for _, part := range identifiers().FindAllString(c.Text, -1) {
 			if c.Text = part; len(part) > 3 && part != strings.ToUpper(part) && !mention.Invented(part) && (mention.Distinctive(part) || isType(part)) {
 				claims, names = append(claims, c), append(names, part)
 			}
@@ -67,7 +67,7 @@ func (ix *Index) meant(c claim, commit string) bool {
 		return distinct && !borrowed && c.Place != mention.Example && ix.stranded(c.document, c.Text, commit)
 	}
 	return distinct && !borrowed && (isType(c.Text) || c.Place != mention.Example) ||
-		!mockName.MatchString(c.Text) && (isType(c.Text) || !borrowed) && ix.stranded(c.document, c.Text, commit)
+		!mockName().MatchString(c.Text) && (isType(c.Text) || !borrowed) && ix.stranded(c.document, c.Text, commit)
 }
 
 // placed reports whether the line says where in this repository a name is, by
@@ -98,7 +98,7 @@ func (ix *Index) filesOf(name string) (files []string) {
 func (p *Pass) declarations(ctx context.Context, names []string) map[string]repo.Trace {
 	words := grep.NewWords(names)
 	traces := p.history().Last(ctx, isOwnSource, func(_ string, text []byte) (declared []string) {
-		if generated.Match(text[:min(len(text), 300)]) {
+		if generated().Match(text[:min(len(text), 300)]) {
 			return nil
 		}
 		words.Find(text, func(name string, at int) {
@@ -128,13 +128,13 @@ func (p *Pass) declarations(ctx context.Context, names []string) map[string]repo
 }
 
 var (
-	generated = regexp.MustCompile(`(?i)\bgenerated\b|DO NOT EDIT`)
-	mockName  = regexp.MustCompile(`^(?:mock|fake|stub|sample)[A-Z_]`)
+	generated = lazy.Regexp(`(?i)\bgenerated\b|DO NOT EDIT`)
+	mockName  = lazy.Regexp(`^(?:mock|fake|stub|sample)[A-Z_]`)
 )
 
-var foreignCode = regexp.MustCompile(`(?i)(?:^|/)(?:vendor|node_modules|third[-_]?party|dist|testdata|fixtures?|examples?|samples?)/|\.(?:min\.js|d\.ts)$`)
+var foreignCode = lazy.Regexp(`(?i)(?:^|/)(?:vendor|node_modules|third[-_]?party|dist|testdata|fixtures?|examples?|samples?)/|\.(?:min\.js|d\.ts)$`)
 
-func isOwnSource(name string) bool { return isSource(name) && !foreignCode.MatchString(name) }
+func isOwnSource(name string) bool { return isSource(name) && !foreignCode().MatchString(name) }
 
 // successor returns the new name whose declaration reads as an old one's did.
 // That is certain if the lines after it are the same too.
@@ -149,7 +149,7 @@ func successor(name, before, after string) (to string, certain bool) {
 	for i, line := range lines {
 		rest, starts := strings.CutPrefix(line, head)
 		candidate, ends := strings.CutSuffix(rest, tail)
-		if !starts || !ends || identifiers.FindString(candidate) != candidate || slices.Contains(old, line) {
+		if !starts || !ends || identifiers().FindString(candidate) != candidate || slices.Contains(old, line) {
 			continue
 		}
 		if to != "" {

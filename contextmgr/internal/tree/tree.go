@@ -16,19 +16,17 @@ import (
 
 	"github.com/lockflight/lockflight/handoff/plain"
 	"github.com/lockflight/lockflight/internal/atomicfile"
+	"github.com/lockflight/lockflight/internal/links"
 )
 
 // MaxSize is the size of the largest file that is read.
 const MaxSize = 4 << 20
 
-const maxLinks = 40
-
 // Why a file is refused.
 var (
-	ErrOutside  = errors.New("it leads outside the repository's files; keep a copy inside")
+	ErrOutside  = links.ErrOutside
 	ErrTooLarge = errors.New("it is larger than 4 MB; split it")
 	ErrSecret   = errors.New("it is or leads to a .env file, which may hold secrets; describe its variables in words")
-	errCycle    = errors.New("its links go round in a circle; point them at a file")
 	errNotFile  = errors.New("it is not a regular file; replace it with one")
 )
 
@@ -43,31 +41,10 @@ var Root = Entry{Path: ".", Real: ".", Type: fs.ModeDir}
 
 // Find follows the links in a path, unless one leads out of fsys, into .git or to a .env file.
 func Find(fsys fs.FS, name string) (Entry, error) {
-	e := Entry{Path: path.Clean(name), Real: ".", Type: fs.ModeDir}
-	todo := strings.Split(name, "/")
-	for links := 0; len(todo) > 0; {
-		next := path.Join(e.Real, todo[0])
-		if !fs.ValidPath(next) || path.IsAbs(name) || strings.EqualFold(todo[0], ".git") {
-			return e, ErrOutside
-		}
-		info, err := fs.Lstat(fsys, next)
-		if todo = todo[1:]; err != nil {
-			return e, err
-		}
-		if info.Mode()&fs.ModeSymlink == 0 {
-			e.Real, e.Type = next, info.Mode().Type()
-			continue
-		}
-		if links++; links > maxLinks {
-			return e, errCycle
-		}
-		if name, err = fs.ReadLink(fsys, next); err != nil {
-			return e, err
-		} else if filepath.VolumeName(name) != "" {
-			return e, ErrOutside
-		}
-		name = filepath.ToSlash(name)
-		todo = append(strings.Split(name, "/"), todo...)
+	target, kind, err := links.Follow(fsys, name)
+	e := Entry{Path: path.Clean(name), Real: target, Type: kind}
+	if err != nil {
+		return e, err
 	}
 	if base := strings.ToLower(path.Base(e.Real)); strings.HasPrefix(base+".", ".env.") && !strings.HasSuffix(base, ".example") {
 		return e, ErrSecret

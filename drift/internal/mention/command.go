@@ -2,9 +2,10 @@ package mention
 
 import (
 	"path"
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/lockflight/lockflight/drift/internal/lazy"
 )
 
 // A shell is what earlier commands of a block have done.
@@ -19,13 +20,13 @@ type shell struct {
 }
 
 var (
-	prompt     = regexp.MustCompile(`^\s*(?:\$|>|PS[^>]*>)\s+`)
-	separator  = regexp.MustCompile(`&&|\|\||[;|]`)
-	shellWord  = regexp.MustCompile(`(?:[^\s"']+|"[^"]*"|'[^']*')+`)
-	heredoc    = regexp.MustCompile(`<<-?\s*['"]?(\w+)`)
-	assignment = regexp.MustCompile(`^\w+=`)
-	probe      = regexp.MustCompile(`2> ?/dev/null|\btest -\w |\[ !? ?-\w |Test-Path`)
-	taskName   = regexp.MustCompile(`^[A-Za-z][\w:./-]*\w$`)
+	prompt     = lazy.Regexp(`^\s*(?:\$|>|PS[^>]*>)\s+`)
+	separator  = lazy.Regexp(`&&|\|\||[;|]`)
+	shellWord  = lazy.Regexp(`(?:[^\s"']+|"[^"]*"|'[^']*')+`)
+	heredoc    = lazy.Regexp(`<<-?\s*['"]?(\w+)`)
+	assignment = lazy.Regexp(`^\w+=`)
+	probe      = lazy.Regexp(`2> ?/dev/null|\btest -\w |\[ !? ?-\w |Test-Path`)
+	taskName   = lazy.Regexp(`^[A-Za-z][\w:./-]*\w$`)
 	folderNote = cue(`^\s*#.*\b(?:from|in|inside)\s+(?:the\s+)?([\w.-]+/[\w./-]*)`)
 
 	// makers create the paths that they are given.
@@ -43,19 +44,19 @@ func (p *parser) command(s *shell, index int, line string, claim Claim) {
 		}
 		return
 	}
-	if m := heredoc.FindStringSubmatch(line); m != nil {
+	if m := heredoc().FindStringSubmatch(line); m != nil {
 		s.heredoc = m[1]
 	}
-	if m := folderNote.FindStringSubmatch(line); m != nil {
+	if m := folderNote().FindStringSubmatch(line); m != nil {
 		s.dir = m[1]
 	}
-	line, remark, _ := strings.Cut(" "+prompt.ReplaceAllString(line, ""), " #")
-	if hedgedAfter.MatchString(remark) || probe.MatchString(line) || index > 0 && strings.HasPrefix(p.lines[index-1], "# ") && hedgedLead.MatchString(p.lines[index-1]) {
+	line, remark, _ := strings.Cut(" "+prompt().ReplaceAllString(line, ""), " #")
+	if hedgedAfter().MatchString(remark) || probe().MatchString(line) || index > 0 && strings.HasPrefix(p.lines[index-1], "# ") && hedgedLead().MatchString(p.lines[index-1]) {
 		claim = max(claim, Hedged)
 	}
-	for _, part := range separator.Split(line, -1) {
-		words := shellWord.FindAllString(strings.Trim(part, " ()"), -1)
-		for len(words) > 0 && (assignment.MatchString(words[0]) || words[0] == "sudo" || words[0] == "time") {
+	for _, part := range separator().Split(line, -1) {
+		words := shellWord().FindAllString(strings.Trim(part, " ()"), -1)
+		for len(words) > 0 && (assignment().MatchString(words[0]) || words[0] == "sudo" || words[0] == "time") {
 			words = words[1:]
 		}
 		if len(words) > 0 && !s.away {
@@ -73,7 +74,7 @@ func (p *parser) simple(s *shell, index int, words []string, claim Claim) {
 	switch {
 	case program == "cd" && len(args) > 0:
 		m.Text = args[0]
-		if s.away = !pathShape.MatchString(m.Text) || path.IsAbs(m.Text) || slices.Contains(s.made, m.Text); !s.away {
+		if s.away = !pathShape().MatchString(m.Text) || path.IsAbs(m.Text) || slices.Contains(s.made, m.Text); !s.away {
 			p.path(m, index)
 			s.dir = path.Join(s.dir, m.Text)
 		}
@@ -88,7 +89,7 @@ func (p *parser) simple(s *shell, index int, words []string, claim Claim) {
 		p.add(Mention{Kind: Script, Place: Command, Claim: claim, Text: name, Via: program}, index)
 	}
 	for i, word := range words {
-		if i > 0 && writesTo.MatchString(words[i-1]) || writesTo.MatchString(word) {
+		if i > 0 && writesTo().MatchString(words[i-1]) || writesTo().MatchString(word) {
 			s.made = append(s.made, word)
 			continue
 		}
@@ -103,7 +104,7 @@ func (p *parser) simple(s *shell, index int, words []string, claim Claim) {
 	}
 }
 
-var writesTo = regexp.MustCompile(`^(?:\d?>>?|-o$|--?(?:out|dest|save|report|log|results)[\w-]*|--[\w-]+-file$|new$|init$|create$)`)
+var writesTo = lazy.Regexp(`^(?:\d?>>?|-o$|--?(?:out|dest|save|report|log|results)[\w-]*|--[\w-]+-file$|new$|init$|create$)`)
 
 // tasks returns the scripts or targets that a command runs.
 func tasks(program string, args []string) []string {
@@ -114,7 +115,7 @@ func tasks(program string, args []string) []string {
 		if arg == "--" || arg == "-" || strings.ContainsAny(arg[:1], "<>(") {
 			break
 		}
-		if arg[0] != '-' && !assignment.MatchString(arg) && !slices.Contains(valued, arg) && (i == 0 || !slices.Contains(valued, args[i-1])) {
+		if arg[0] != '-' && !assignment().MatchString(arg) && !slices.Contains(valued, arg) && (i == 0 || !slices.Contains(valued, args[i-1])) {
 			plain = append(plain, arg)
 		}
 	}
@@ -143,7 +144,7 @@ func tasks(program string, args []string) []string {
 	default:
 		return nil
 	}
-	if end := slices.IndexFunc(plain, func(name string) bool { return !taskName.MatchString(name) }); end >= 0 {
+	if end := slices.IndexFunc(plain, func(name string) bool { return !taskName().MatchString(name) }); end >= 0 {
 		return plain[:end]
 	}
 	return plain

@@ -1,14 +1,15 @@
 package mention
 
 import (
-	"regexp"
 	"strings"
+
+	"github.com/lockflight/lockflight/drift/internal/lazy"
 )
 
 var (
 	// Each of these ends where the name begins.
-	keyword = regexp.MustCompile(`^\s*(?:[\w()@]+\s+)*(?:class|interface|struct|enum|record|trait|type|object|protocol|module|func|function\*?|def|fn|fun)\s+(?:\([^()]*\)\s*|self\.)?$|^(?:export\s+)?(?:const|var|let)\s+$`)
-	member  = regexp.MustCompile(`^\s*(?:(?:public|private|protected|internal|static|async)\s+)+(?:[\w.<>,?\[\] ]+\s)?$`)
+	keyword = lazy.Regexp(`^\s*(?:[\w()@]+\s+)*(?:class|interface|struct|enum|record|trait|type|object|protocol|module|func|function\*?|def|fn|fun)\s+(?:\([^()]*\)\s*|self\.)?$|^(?:export\s+)?(?:const|var|let)\s+$`)
+	member  = lazy.Regexp(`^\s*(?:(?:public|private|protected|internal|static|async)\s+)+(?:[\w.<>,?\[\] ]+\s)?$`)
 )
 
 // Declares reports whether a line of source, in any common language, declares
@@ -17,12 +18,12 @@ func Declares(line, name string) bool {
 	if len(line) > maxLine || strings.HasPrefix(strings.TrimSpace(line), "import ") {
 		return false
 	}
-	for _, at := range identifier.FindAllStringIndex(line, -1) {
+	for _, at := range identifier().FindAllStringIndex(line, -1) {
 		if line[at[0]:at[1]] != name {
 			continue
 		}
 		before, after := line[:at[0]], line[at[1]:]
-		if keyword.MatchString(before) || member.MatchString(before) && (strings.HasPrefix(after, "(") || strings.HasPrefix(after, "<") || strings.HasPrefix(after, " { get")) {
+		if keyword().MatchString(before) || member().MatchString(before) && (strings.HasPrefix(after, "(") || strings.HasPrefix(after, "<") || strings.HasPrefix(after, " { get")) {
 			return true
 		}
 	}
@@ -32,6 +33,6 @@ func Declares(line, name string) bool {
 // Distinctive reports whether a name is made of several words, as in
 // orderTotal, OrderTotal or order_total, and so is unlikely to be anyone's.
 func Distinctive(name string) bool {
-	return name != strings.ToUpper(name) && (humps.MatchString(name) || strings.Contains(strings.Trim(name, "_"), "_") ||
+	return name != strings.ToUpper(name) && (humps().MatchString(name) || strings.Contains(strings.Trim(name, "_"), "_") ||
 		len(name) > 3 && name[:2] == strings.ToUpper(name[:2]) && name[0] != '_')
 }

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"sort"
 	"strings"
+
+	"github.com/lockflight/lockflight/drift/internal/lazy"
 )
 
 // The languages whose imports are read.
@@ -25,20 +27,20 @@ var languages = map[string]string{
 }
 
 // Each has a group for the module, and some one for the names taken from it.
-var imports = map[string]*regexp.Regexp{
-	Go:         regexp.MustCompile(`(?m)^[ \t]*(?:import[ \t]+)?(?:(?P<alias>\w+)[ \t]+)?"(?P<module>[\w./-]+)"[ \t]*(?://.*)?$`),
-	JavaScript: regexp.MustCompile(`(?:\bimport\s+(?:type\s+)?(?:\w+\s*,\s*)?(?:\{(?P<names>[^{}]*)\}|[\w* ]+?)\s*from\s*|\brequire\()['"](?P<module>[^'"\s]+)['"]`),
-	Python:     regexp.MustCompile(`(?m)^[ \t]*from (?P<module>\w[\w.]*) import (?P<names>\([^()]*\)|.*)`),
-	CSharp:     regexp.MustCompile(`(?m)^[ \t]*(?:global )?using (?:static )?(?P<module>\w+(?:\.\w+)+);`),
-	Java:       regexp.MustCompile(`(?m)^[ \t]*import (?:static )?(?P<module>\w+(?:\.\w+)+)`),
+var imports = map[string]func() *regexp.Regexp{
+	Go:         lazy.Regexp(`(?m)^[ \t]*(?:import[ \t]+)?(?:(?P<alias>\w+)[ \t]+)?"(?P<module>[\w./-]+)"[ \t]*(?://.*)?$`),
+	JavaScript: lazy.Regexp(`(?:\bimport\s+(?:type\s+)?(?:\w+\s*,\s*)?(?:\{(?P<names>[^{}]*)\}|[\w* ]+?)\s*from\s*|\brequire\()['"](?P<module>[^'"\s]+)['"]`),
+	Python:     lazy.Regexp(`(?m)^[ \t]*from (?P<module>\w[\w.]*) import (?P<names>\([^()]*\)|.*)`),
+	CSharp:     lazy.Regexp(`(?m)^[ \t]*(?:global )?using (?:static )?(?P<module>\w+(?:\.\w+)+);`),
+	Java:       lazy.Regexp(`(?m)^[ \t]*import (?:static )?(?P<module>\w+(?:\.\w+)+)`),
 }
 
 var (
-	importedName = regexp.MustCompile(`(?:^|[,(])\s*(?:type\s+)?([A-Za-z_]\w*)`)
-	selector     = regexp.MustCompile(`(?:^|[^\w.])([a-z]\w*)\.([A-Z]\w*)`)
-	remark       = regexp.MustCompile(`(?m)(?:^|\s)(?://|# ).*`)
-	literal      = regexp.MustCompile(`"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'`)
-	identifier   = regexp.MustCompile(`[A-Za-z_]\w*`)
+	importedName = lazy.Regexp(`(?:^|[,(])\s*(?:type\s+)?([A-Za-z_]\w*)`)
+	selector     = lazy.Regexp(`(?:^|[^\w.])([a-z]\w*)\.([A-Z]\w*)`)
+	remark       = lazy.Regexp(`(?m)(?:^|\s)(?://|# ).*`)
+	literal      = lazy.Regexp(`"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'`)
+	identifier   = lazy.Regexp(`[A-Za-z_]\w*`)
 	badExample   = cue(`(?://|#).*(?:❌|\b(?:bad|wrong|don't|do not|never|avoid|old|before|deprecated|incorrect)\b)`)
 	goodExample  = cue(`(?://|#).*(?:✅|\b(?:good|right|correct|after|instead|prefer|do:))`)
 )
@@ -58,8 +60,9 @@ func (p *parser) example(tag string, start, end int, claim Claim) {
 		return Mention{Kind: kind, Place: Example, Claim: claims[i], Text: text, Line: start + i + 1, Via: language}
 	}
 	source := strings.Join(p.lines[start:end], "\n")
-	code := blanked(remark, blanked(literal, source))
-	if re := imports[language]; re != nil {
+	code := blanked(remark(), blanked(literal(), source))
+	if compiled := imports[language]; compiled != nil {
+		re := compiled()
 		group := func(m []int, name string) (string, int) {
 			if i := 2 * re.SubexpIndex(name); i > 0 && m[i] >= 0 {
 				return source[m[i]:m[i+1]], m[i]
@@ -67,14 +70,14 @@ func (p *parser) example(tag string, start, end int, claim Claim) {
 			return "", 0
 		}
 		uses := map[string][]Mention{}
-		for _, m := range selector.FindAllStringSubmatchIndex(code, -1) {
+		for _, m := range selector().FindAllStringSubmatchIndex(code, -1) {
 			uses[code[m[2]:m[3]]] = append(uses[code[m[2]:m[3]]], at(Symbol, code[m[4]:m[5]], m[4]))
 		}
 		for _, m := range re.FindAllStringSubmatchIndex(source, -1) {
 			module, offset := group(m, "module")
 			found := at(Import, module, offset)
 			names, offset := group(m, "names")
-			for _, n := range importedName.FindAllStringSubmatchIndex(code[offset:offset+len(names)], -1) {
+			for _, n := range importedName().FindAllStringSubmatchIndex(code[offset:offset+len(names)], -1) {
 				found.Names = append(found.Names, at(Symbol, names[n[2]:n[3]], offset+n[2]))
 			}
 			if language == Go {
@@ -88,7 +91,7 @@ func (p *parser) example(tag string, start, end int, claim Claim) {
 		}
 	}
 	seen := map[string]bool{}
-	for _, m := range identifier.FindAllStringIndex(code, -1) {
+	for _, m := range identifier().FindAllStringIndex(code, -1) {
 		if name := code[m[0]:m[1]]; !seen[name] && Distinctive(name) {
 			seen[name] = true
 			// A name is the example's own if its first use declares it.
@@ -117,9 +120,9 @@ func (p *parser) exampleClaims(start, end int, block Claim) []Claim {
 	}
 	claims, current := make([]Claim, end-start), block
 	for i, line := range p.lines[start:end] {
-		if goodExample.MatchString(line) {
+		if goodExample().MatchString(line) {
 			current = Stated
-		} else if badExample.MatchString(line) {
+		} else if badExample().MatchString(line) {
 			current = Denied
 		}
 		claims[i] = current

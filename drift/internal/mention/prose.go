@@ -2,30 +2,31 @@ package mention
 
 import (
 	"net/url"
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/lockflight/lockflight/drift/internal/lazy"
 )
 
 var (
-	codeSpan = regexp.MustCompile("``(?:[^`]|`[^`])+``|`[^`]+`")
-	link     = regexp.MustCompile(`\[([^\[\]]*)\]\(<?([^()\s<>]+)>?(?:\s+"[^"]*")?\)`)
-	bold     = regexp.MustCompile(`\*\*([@\w][\w./@:-]*\w)(?: v?[\d.x]+\+?)?\*\*(:?)`)
-	word     = regexp.MustCompile(`[^\s()\[\],;"'|]+`)
-	fullStop = regexp.MustCompile(`\.\s`)
-	external = regexp.MustCompile(`^(?:[a-zA-Z][\w+.-]*:|//|#)`)
+	codeSpan = lazy.Regexp("``(?:[^`]|`[^`])+``|`[^`]+`")
+	link     = lazy.Regexp(`\[([^\[\]]*)\]\(<?([^()\s<>]+)>?(?:\s+"[^"]*")?\)`)
+	bold     = lazy.Regexp(`\*\*([@\w][\w./@:-]*\w)(?: v?[\d.x]+\+?)?\*\*(:?)`)
+	word     = lazy.Regexp(`[^\s()\[\],;"'|]+`)
+	fullStop = lazy.Regexp(`\.\s`)
+	external = lazy.Regexp(`^(?:[a-zA-Z][\w+.-]*:|//|#)`)
 
 	// A list of libraries names packages only. One of a stack names much else.
 	libraryList = cue(`\b(?:libraries|(?:nuget|npm|pypi|maven) packages)\W{0,3}(?::|$)`)
 	stackList   = cue(`\b(?:librar(?:y|ies)|dependenc(?:y|ies)|frameworks?|stack|technolog(?:y|ies)|built with|tooling|orm|nuget)\b`)
-	packageName = regexp.MustCompile(`^[@\w][\w./@:-]*\w$`)
-	formalName  = regexp.MustCompile(`^@[\w.-]+/[\w.-]+$|^[a-z\d.-]+\.[a-z]{2,4}/[\w./-]+$|^[a-z]+(?:\.[\w-]+)+:[\w.-]+$`)
+	packageName = lazy.Regexp(`^[@\w][\w./@:-]*\w$`)
+	formalName  = lazy.Regexp(`^@[\w.-]+/[\w.-]+$|^[a-z\d.-]+\.[a-z]{2,4}/[\w./-]+$|^[a-z]+(?:\.[\w-]+)+:[\w.-]+$`)
 
-	symbol = regexp.MustCompile(`^(?:new |await |@|\*|&)?([A-Za-z_]\w*(?:(?:\.|::|#)[A-Za-z_]\w*)*)(?:<[\w\s,.<>\[\]?]*>)?(?:\(.*\))?;?$`)
+	symbol = lazy.Regexp(`^(?:new |await |@|\*|&)?([A-Za-z_]\w*(?:(?:\.|::|#)[A-Za-z_]\w*)*)(?:<[\w\s,.<>\[\]?]*>)?(?:\(.*\))?;?$`)
 )
 
 // Formal reports whether a name is spelt as only a package's is.
-func Formal(name string) bool { return formalName.MatchString(name) }
+func Formal(name string) bool { return formalName().MatchString(name) }
 
 // prose adds the mentions in one line of text. None is firmer than least.
 func (p *parser) prose(index int, least Claim) {
@@ -38,18 +39,18 @@ func (p *parser) prose(index int, least Claim) {
 		start, end int
 	}
 	var spans []span
-	for _, at := range codeSpan.FindAllStringIndex(line, -1) {
+	for _, at := range codeSpan().FindAllStringIndex(line, -1) {
 		spans = append(spans, span{Code, strings.Trim(line[at[0]:at[1]], "` "), at[0], at[1]})
 		blank(at[0], at[1])
 	}
-	for _, at := range link.FindAllSubmatchIndex(masked, -1) {
+	for _, at := range link().FindAllSubmatchIndex(masked, -1) {
 		// A link's label is only a name for its target.
 		for i, s := range spans {
 			if s.start > at[0] && s.end < at[1] {
 				spans[i].text = ""
 			}
 		}
-		if target := strings.TrimPrefix(line[at[4]:at[5]], "mdc:"); !external.MatchString(target) {
+		if target := strings.TrimPrefix(line[at[4]:at[5]], "mdc:"); !external().MatchString(target) {
 			if decoded, err := url.PathUnescape(target); err == nil {
 				target = decoded
 			}
@@ -57,10 +58,10 @@ func (p *parser) prose(index int, least Claim) {
 		}
 		blank(at[0], at[1])
 	}
-	for _, at := range bold.FindAllSubmatchIndex(masked, -1) {
+	for _, at := range bold().FindAllSubmatchIndex(masked, -1) {
 		p.dependency(index, line[at[2]:at[3]], masked, at[0], at[1], least)
 	}
-	for _, at := range word.FindAllIndex(masked, -1) {
+	for _, at := range word().FindAllIndex(masked, -1) {
 		text := strings.TrimRight(strings.TrimPrefix(line[at[0]:at[1]], "**"), "*.:!?")
 		if imported, ok := strings.CutPrefix(text, "@"); ok && strings.HasSuffix(text, ".md") && masked[at[0]] != '_' {
 			spans = append(spans, span{Link, imported, at[0], at[1]})
@@ -70,7 +71,7 @@ func (p *parser) prose(index int, least Claim) {
 		}
 	}
 	var s shell
-	ends := fullStop.FindAllIndex(masked, -1)
+	ends := fullStop().FindAllIndex(masked, -1)
 	for _, span := range spans {
 		if span.text == "" {
 			continue
@@ -81,14 +82,14 @@ func (p *parser) prose(index int, least Claim) {
 			p.path(m, index)
 			continue
 		}
-		if name := symbol.FindStringSubmatch(span.text); name != nil {
+		if name := symbol().FindStringSubmatch(span.text); name != nil {
 			p.add(Mention{Kind: Symbol, Text: name[1], Claim: m.Claim, Sentence: m.Sentence}, index)
 		}
 		if strings.Contains(span.text, " ") {
 			p.command(&s, index, span.text, m.Claim)
 			continue
 		}
-		m.Needed = strings.HasSuffix(span.text, ".md") && pointer.Match(masked[max(0, span.start-20):span.start])
+		m.Needed = strings.HasSuffix(span.text, ".md") && pointer().Match(masked[max(0, span.start-20):span.start])
 		p.path(m, index)
 		p.dependency(index, span.text, masked, span.start, span.end, least)
 	}
@@ -98,17 +99,17 @@ func (p *parser) prose(index int, least Claim) {
 // list of libraries, or spelt as a package in a list like one, is that stated.
 func (p *parser) dependency(index int, name string, line []byte, start, end int, least Claim) {
 	before := string(line[:start])
-	item := listItem.MatchString(p.lines[index])
+	item := listItem().MatchString(p.lines[index])
 	first := item && strings.Trim(before, " -*+|") == ""
-	listed := stackList.MatchString(before) || item && (stackList.MatchString(p.heading) || stackList.MatchString(p.lead))
-	if !packageName.MatchString(name) || !listed && !Formal(name) {
+	listed := stackList().MatchString(before) || item && (stackList().MatchString(p.heading) || stackList().MatchString(p.lead))
+	if !packageName().MatchString(name) || !listed && !Formal(name) {
 		return
 	}
 	if line[end-1] == ':' && !Formal(name) {
 		return // a label
 	}
-	stated := libraryList.MatchString(before) && !strings.ContainsAny(before[strings.LastIndex(before, ":")+1:], "(.") ||
-		first && (libraryList.MatchString(p.heading) || libraryList.MatchString(p.lead)) || first && listed && Formal(name)
+	stated := libraryList().MatchString(before) && !strings.ContainsAny(before[strings.LastIndex(before, ":")+1:], "(.") ||
+		first && (libraryList().MatchString(p.heading) || libraryList().MatchString(p.lead)) || first && listed && Formal(name)
 	if !stated {
 		least = max(least, Hedged)
 	}
@@ -116,11 +117,11 @@ func (p *parser) dependency(index int, name string, line []byte, start, end int,
 }
 
 var (
-	pathTail  = regexp.MustCompile(`(?:#.*|::.*|:L?\d[\d:,-]*|:[A-Za-z_][\w.]*(?:\(\))?|/\.\.\.|\?\w+=.*)$`)
-	pathShape = regexp.MustCompile(`^[\pL\d_.+@/ -]+$`)
+	pathTail  = lazy.Regexp(`(?:#.*|::.*|:L?\d[\d:,-]*|:[A-Za-z_][\w.]*(?:\(\))?|/\.\.\.|\?\w+=.*)$`)
+	pathShape = lazy.Regexp(`^[\pL\d_.+@/ -]+$`)
 	// A route is a source file under folders such as (shop) and [id].
-	route   = regexp.MustCompile(`^(?:[\w.-]+/)+(?:(?:\([\w-]+\)|\[\w+\])/(?:[\w.-]+/)*)+[\w.-]+\.(?:[jt]sx?|svelte|vue)$`)
-	pattern = regexp.MustCompile(`[*?{<\[$%…]|\.\.\.`)
+	route   = lazy.Regexp(`^(?:[\w.-]+/)+(?:(?:\([\w-]+\)|\[\w+\])/(?:[\w.-]+/)*)+[\w.-]+\.(?:[jt]sx?|svelte|vue)$`)
+	pattern = lazy.Regexp(`[*?{<\[$%…]|\.\.\.`)
 )
 
 // path adds the text if it has the shape of a path. Of a glob or a template it
@@ -130,17 +131,17 @@ func (p *parser) path(m Mention, index int) {
 	if strings.Contains(text, "://") {
 		return
 	}
-	text = strings.ReplaceAll(pathTail.ReplaceAllString(text, ""), `\`, "/")
-	if route.MatchString(text) {
+	text = strings.ReplaceAll(pathTail().ReplaceAllString(text, ""), `\`, "/")
+	if route().MatchString(text) {
 		m.Kind, m.Text = Path, text
 		p.add(m, index)
 		return
 	}
-	if at := pattern.FindStringIndex(text); at != nil {
+	if at := pattern().FindStringIndex(text); at != nil {
 		text, m.Claim = text[:strings.LastIndex(text[:at[0]], "/")+1], max(m.Claim, Hedged)
 	}
 	named := m.Place == Link || m.Place == Tree || strings.ContainsAny(text, "/.")
-	if named && pathShape.MatchString(text) && strings.Trim(text, "./") != "" && text[0] != '@' && text[0] != '-' {
+	if named && pathShape().MatchString(text) && strings.Trim(text, "./") != "" && text[0] != '@' && text[0] != '-' {
 		m.Kind, m.Text = Path, text
 		p.add(m, index)
 	}

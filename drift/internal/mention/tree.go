@@ -2,31 +2,32 @@ package mention
 
 import (
 	"path"
-	"regexp"
 	"strings"
 	"unicode/utf8"
+
+	"github.com/lockflight/lockflight/drift/internal/lazy"
 )
 
 var (
-	treeEntry  = regexp.MustCompile("^((?:[\\s\u00a0│├└─┬┣┗┃━|]|[`+\\\\]--+|--+|- )*)(#|[^\\s#]+)(.*)")
-	treeBranch = regexp.MustCompile("[├└┣┗]|^[\\s|]*[|`+]-- ")
-	fileName   = regexp.MustCompile(`^[\w.+@-][\w./+@-]*(?:/|\.[A-Za-z]\w*)$`)
-	treeRemark = regexp.MustCompile(`^\s*$|^#|^\s+(?:#|//|--? |—|–|←|<-|→|\(|\s)`)
+	treeEntry  = lazy.Regexp("^((?:[\\s\u00a0│├└─┬┣┗┃━|]|[`+\\\\]--+|--+|- )*)(#|[^\\s#]+)(.*)")
+	treeBranch = lazy.Regexp("[├└┣┗]|^[\\s|]*[|`+]-- ")
+	fileName   = lazy.Regexp(`^[\w.+@-][\w./+@-]*(?:/|\.[A-Za-z]\w*)$`)
+	treeRemark = lazy.Regexp(`^\s*$|^#|^\s+(?:#|//|--? |—|–|←|<-|→|\(|\s)`)
 )
 
 // isTree reports whether a block draws folders, with lines or by indenting.
 func (p *parser) isTree(start, end int) bool {
 	var entries, files, drawn, folders int
 	for _, line := range p.lines[start:end] {
-		m := treeEntry.FindStringSubmatch(line)
+		m := treeEntry().FindStringSubmatch(line)
 		if m == nil || m[2][0] == '#' {
 			continue
 		}
 		entries++
-		if treeBranch.MatchString(line) {
+		if treeBranch().MatchString(line) {
 			drawn++
 		}
-		if fileName.MatchString(m[2]) && treeRemark.MatchString(m[3]) {
+		if fileName().MatchString(m[2]) && treeRemark().MatchString(m[3]) {
 			if files++; strings.HasSuffix(m[2], "/") {
 				folders++
 			}
@@ -44,7 +45,7 @@ func (p *parser) tree(start, end int, claim Claim) {
 	}
 	var above []level
 	for i := start; i < end; i++ {
-		m := treeEntry.FindStringSubmatch(p.lines[i])
+		m := treeEntry().FindStringSubmatch(p.lines[i])
 		if m == nil || m[2][0] == '#' || strings.Trim(m[2], "│|") == "" {
 			continue
 		}
@@ -56,11 +57,11 @@ func (p *parser) tree(start, end int, claim Claim) {
 		if len(above) > 0 {
 			parent = above[len(above)-1]
 		}
-		void := parent.void || !pathShape.MatchString(name) || strings.Contains(name, "...") || !treeRemark.MatchString(m[3])
+		void := parent.void || !pathShape().MatchString(name) || strings.Contains(name, "...") || !treeRemark().MatchString(m[3])
 		above = append(above, level{indent, path.Join(parent.path, name), void})
-		if !void && fileName.MatchString(name) {
+		if !void && fileName().MatchString(name) {
 			entry := Mention{Place: Tree, Text: name, Dir: parent.path, Claim: claim}
-			if hedgedAfter.MatchString(m[3]) || hedgedLead.MatchString(m[3]) {
+			if hedgedAfter().MatchString(m[3]) || hedgedLead().MatchString(m[3]) {
 				entry.Claim = max(claim, Hedged)
 			}
 			p.path(entry, i)

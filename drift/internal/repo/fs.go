@@ -6,7 +6,6 @@ import (
 	"io/fs"
 	"os"
 	"path"
-	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -80,29 +79,6 @@ func (i info) Mode() fs.FileMode  { return i.mode | 0o444 }
 func (i info) ModTime() time.Time { return time.Time{} }
 func (i info) IsDir() bool        { return i.mode.IsDir() }
 func (i info) Sys() any           { return nil }
-
-// Real returns a path of fsys with its links followed, or "" if it leads nowhere or outside.
-func Real(fsys fs.FS, name string) string {
-	const maxLinks = 40
-	real, todo := ".", strings.Split(name, "/")
-	for links := 0; len(todo) > 0; {
-		next := path.Join(real, todo[0])
-		info, err := fs.Lstat(fsys, next)
-		if todo = todo[1:]; err != nil {
-			return ""
-		}
-		if info.Mode()&fs.ModeSymlink == 0 {
-			real = next
-			continue
-		}
-		target, err := fs.ReadLink(fsys, next)
-		if links++; err != nil || links > maxLinks || filepath.IsAbs(target) {
-			return ""
-		}
-		todo = append(strings.Split(filepath.ToSlash(target), "/"), todo...)
-	}
-	return real
-}
 
 // Admit makes an ignored file on disk readable. It stays out of Paths.
 func (r *Repo) Admit(name string) {
