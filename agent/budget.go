@@ -40,22 +40,21 @@ func (b Budget) Or(other Budget) Budget {
 	return Budget{cmp.Or(b.USD, other.USD), cmp.Or(b.Tokens, other.Tokens), cmp.Or(b.Turns, other.Turns), cmp.Or(b.Time, other.Time)}
 }
 
-// Admits returns an error if the budget limits money and the model's price is
-// not known.
-func (b Budget) Admits(model string, prices Prices) error {
+func (b Budget) admits(model string, prices Prices) error {
 	if _, known := prices.Of(model); b.USD > 0 && !known {
 		return fmt.Errorf("a money limit is set, but the price of %s is not known; add it under prices in lockflight.yaml, or limit tokens instead", model)
 	}
 	return nil
 }
 
-// Allows is [Budget.Admits] for a model on a backend. One with a method
-// ReportsCost that returns true needs no price.
+// Allows returns an error if the budget limits money and the model's price is
+// not known. A backend with a method ReportsCost that returns true needs no
+// price. The backend may be nil.
 func (b Budget) Allows(backend Backend, model string, prices Prices) error {
 	if own, ok := backend.(interface{ ReportsCost() bool }); ok && own.ReportsCost() {
 		return nil
 	}
-	return b.Admits(model, prices)
+	return b.admits(model, prices)
 }
 
 // A Meter holds one run's calls to its budget.
@@ -162,7 +161,7 @@ func Spend[T any](ctx context.Context, call ModelCall, fn func(context.Context) 
 	}
 	var reply T
 	paid, err := journal.DoKind(ctx, journal.KindModel, "model", func(ctx context.Context) (Paid, error) {
-		if err := m.budget.Admits(call.Model, m.prices); err != nil && !call.ReportsCost {
+		if err := m.budget.admits(call.Model, m.prices); err != nil && !call.ReportsCost {
 			return Paid{}, err
 		}
 		reserved := amountOf(m.priced(call.Model, call.Estimate))

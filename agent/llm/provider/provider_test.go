@@ -292,7 +292,7 @@ func TestDetect(t *testing.T) {
 		assert.Equal(t, want, got)
 		for _, spec := range []string{got.Deep, got.Standard, got.Light} {
 			open(t, spec)
-			assert.NoError(t, agent.Budget{USD: 1}.Admits(spec, nil))
+			assert.NoError(t, agent.Budget{USD: 1}.Allows(nil, spec, nil))
 		}
 	}
 	setenv(t, map[string]string{"OPENAI_API_KEY": key, "OPENAI_BASE_URL": "http://127.0.0.1:1"})
