@@ -97,7 +97,8 @@ func TestGitCases(t *testing.T) {
 		assert.Empty(t, r.git("status", "--short"))
 
 		empty := must(Find(r.ctx, clone(t, r.repo.Root)))(t)
-		assert.ErrorContains(t, empty.Usable(r.ctx, "HEAD"), "git submodule update")
+		_, err := Open(r.ctx, empty, Options{Dir: t.TempDir()})
+		assert.ErrorContains(t, err, "git submodule update")
 	})
 	t.Run("git-6", func(t *testing.T) {
 		r := start(t, files{"a": "1"})
@@ -150,7 +151,7 @@ func TestLineEnds(t *testing.T) {
 			before := r.onDisk()
 			assert.Equal(t, c.onDisk, before["lf.txt"])
 			r.pause(func() { r.write(before) })
-			assert.False(t, r.w.Edited())
+			assert.False(t, r.w.edited)
 			s := r.change(Allow("lf.txt"), files{"lf.txt": "2\r\n", "crlf.txt": "2\r\n"})
 			assert.Equal(t, []Change{{"lf.txt", Modified}}, r.changes(s.Tree))
 			assert.Equal(t, c.stored, r.stored(s.Tree, "lf.txt"))

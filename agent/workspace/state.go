@@ -142,10 +142,6 @@ func (w *Workspace) Tree(ctx context.Context) (Tree, error) {
 	return journal.Do(ctx, "tree", func(context.Context) (Tree, error) { return w.head(), nil })
 }
 
-// Edited reports whether [Open] found a person's edit. Flows do not decide on
-// it; they compare trees.
-func (w *Workspace) Edited() bool { return w.edited }
-
 // Lend says that the pass is about to end with the worktree in the hands of an
 // agent outside the engine. What changes until [Workspace.Enforce] is next
 // called counts as that agent's work, not as a person's edit. If the agent may

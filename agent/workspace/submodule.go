@@ -14,13 +14,6 @@ import (
 // A submodule is one that the base commit pins, found in the user's checkout.
 type submodule struct{ path, commit, gitDir string }
 
-// Usable returns an error if a workspace cannot be made from the commit, as
-// when the user's checkout lacks one of its submodules.
-func (r *Repo) Usable(ctx context.Context, commit string) error {
-	_, err := r.submodules(ctx, r.git(), "", commit)
-	return err
-}
-
 func (r *Repo) submodules(ctx context.Context, g git, prefix, commit string) ([]submodule, error) {
 	if declared, err := g.text(ctx, "ls-tree", "--full-tree", commit, ".gitmodules"); err != nil || declared == "" {
 		return nil, err

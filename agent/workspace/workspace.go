@@ -72,7 +72,7 @@ type Workspace struct {
 	mu      sync.Mutex
 	state   State // the last that was recorded
 	lending bool
-	edited  bool
+	edited  bool // Open found a person's edit
 	seen    map[Tree]bool
 }
 

@@ -125,7 +125,7 @@ func TestARecordedStepIsNotRunAgain(t *testing.T) {
 	first := r.change(anything, files{"a": "2", "dir/é 検索 \"x\".txt": "3", "-rf": "4"})
 	assert.Equal(t, []Change{{"-rf", Added}, {"a", Modified}, {"dir/é 検索 \"x\".txt", Added}}, r.changes(first.Tree))
 	r.pause(func() {})
-	assert.False(t, r.w.Edited())
+	assert.False(t, r.w.edited)
 	assert.Equal(t, first, r.apply(r.ctx, anything, func() { t.Error("it ran again") }))
 	assert.Equal(t, "2", r.onDisk()["a"])
 }
@@ -154,7 +154,7 @@ func TestAKilledStepIsSavedAndRolledBack(t *testing.T) {
 		r.git("gc", "-q", "--prune=now")
 	})
 	assert.Equal(t, files{"a": "kept"}, r.onDisk())
-	assert.False(t, r.w.Edited())
+	assert.False(t, r.w.edited)
 	assert.Equal(t, "half", r.git("show", r.w.current().Saved+":a"))
 	assert.Equal(t, "M a", testenv.Git(t, r.w.Dir(), "status", "--short"))
 }
@@ -172,7 +172,7 @@ func TestAPersonsEditIsRecordedAndExempt(t *testing.T) {
 	r := start(t, files{"a": "1"})
 	before := must(r.w.Tree(r.ctx))(t)
 	r.pause(func() { r.write(files{peoplesFile: "mine"}) })
-	assert.True(t, r.w.Edited())
+	assert.True(t, r.w.edited)
 	assert.Equal(t, []Change{{peoplesFile, Added}}, r.w.current().Edits)
 	assert.Equal(t, before, must(r.w.Tree(r.ctx))(t), "a recorded reading changed")
 	assert.Empty(t, must(r.w.Enforce(r.ctx, Policy{}))(t).Undone)
@@ -184,13 +184,13 @@ func TestWhatABorrowerWritesIsHeldToItsPolicy(t *testing.T) {
 	r.w.Lend(r.ctx, Allow("*.go"))
 	r.pause(func() { r.write(files{"a.go": "2", "locked": "2"}) })
 	r.pause(func() {})
-	assert.False(t, r.w.Edited())
+	assert.False(t, r.w.edited)
 	s := must(r.w.Enforce(r.ctx, Allow("*.go")))(t)
 	require.Len(t, s.Undone, 1)
 	assert.Equal(t, files{"a.go": "2", "locked": "1"}, r.onDisk())
 
 	r.pause(func() { r.write(files{"locked": "3"}) })
-	assert.True(t, r.w.Edited(), "the loan did not end")
+	assert.True(t, r.w.edited, "the loan did not end")
 }
 
 func TestForbiddenChangesAreUndone(t *testing.T) {
