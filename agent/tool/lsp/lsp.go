@@ -90,7 +90,7 @@ type backend struct {
 // Run implements [agent.Backend].
 func (b backend) Run(ctx context.Context, r agent.Request) ([]byte, error) {
 	named := r.Definition.Tools
-	r.Definition.Tools = slices.DeleteFunc(slices.Clone(named), func(name string) bool { return slices.Contains(Names(), name) })
+	r.Definition.Tools = slices.DeleteFunc(slices.Clone(named), func(name string) bool { return slices.Contains(toolNames, name) })
 	if r.Workspace == nil || r.Workspace != b.ws || len(named) == len(r.Definition.Tools) && !slices.Contains(named, "grep") {
 		return b.next.Run(ctx, r)
 	}

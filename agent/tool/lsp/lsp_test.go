@@ -104,7 +104,7 @@ func TestWhatTheExtensionOffers(t *testing.T) {
 		stock, _ := tool.Builtin(again.Name)
 		names, added = append(names, again.Name), added+size(again)-size(stock)
 	}
-	assert.Equal(t, append(lsp.Names(), "list_files", "grep"), names)
+	assert.Equal(t, []string{"symbols", "definition", "references", "hover", "list_files", "grep"}, names)
 	assert.Less(t, added, 1100)
 	t.Log(added, "bytes are added")
 	assert.Contains(t, r.tools[4].Description, "definition")

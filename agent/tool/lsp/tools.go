@@ -20,8 +20,8 @@ const (
 	maxMentions = 200
 )
 
-// Names returns the names of [Navigator.Tools].
-func Names() []string { return []string{"symbols", "definition", "references", "hover"} }
+// toolNames are the names of [Navigator.Tools].
+var toolNames = []string{"symbols", "definition", "references", "hover"}
 
 type fileArgs struct {
 	Path string `json:"path"`
