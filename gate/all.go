@@ -60,7 +60,7 @@ func (s sequence[In, Out]) Check(ctx context.Context, w Work[In, Out]) (Verdict,
 		}
 		verdicts[i] = v
 		switch {
-		case !v.Passed() && (v.Tree == w.Tree || v.Reply() != ""):
+		case !v.Passed() && (v.Tree == w.Tree || v.Answer != nil && v.Answer.Text != ""):
 			stopped := Combine(verdicts[:i+1])
 			stopped.Summary, stopped.Findings, stopped.Tree = v.Summary, v.Findings, w.Tree
 			return stopped, nil

@@ -65,14 +65,6 @@ func Decide(summary string, findings ...handoff.Finding) Verdict {
 // Passed reports whether the outcome is [Pass].
 func (v Verdict) Passed() bool { return v.Outcome == Pass }
 
-// Reply returns the text of the person's answer, or "".
-func (v Verdict) Reply() string {
-	if v.Answer == nil {
-		return ""
-	}
-	return v.Answer.Text
-}
-
 // WithData returns v with data as its evidence.
 func WithData[T any](v Verdict, data T) (_ Verdict, err error) {
 	v.Data, err = json.Marshal(data)
