@@ -46,7 +46,7 @@ type Baseline struct {
 // Under `via: ci` a run takes a push, which needs consent, so the baseline is
 // Deferred: it knows the test files, and no results.
 func RunBaseline(ctx context.Context, ws *workspace.Workspace) (Baseline, error) {
-	return runBaseline(ctx, ws, configOf(ctx).ViaCI())
+	return runBaseline(ctx, ws, configOf(ctx).viaCI())
 }
 
 // FinishBaseline returns b, or if that is Deferred, the baseline that the

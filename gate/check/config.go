@@ -151,7 +151,7 @@ func (c Config) validate() error {
 	switch {
 	case slices.Concat(c.Setup, c.Lint, c.Install).viaCI():
 		return errors.New("only checks.test can be via: ci; give the other checks a command, or []")
-	case c.ViaCI() && len(c.Test) > 1:
+	case c.viaCI() && len(c.Test) > 1:
 		return errors.New("via: ci stands for all of checks.test; remove its other commands")
 	}
 	return validGlobs("checks.test_files", c.TestFiles)

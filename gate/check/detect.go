@@ -45,7 +45,7 @@ func (c Config) filled(from Config) Config {
 		}
 		return given
 	}
-	if c.ViaCI() {
+	if c.viaCI() {
 		from = Config{TestFiles: from.TestFiles} // the toolchain may be on the server alone
 	}
 	c.Setup, c.Test = fill(c.Setup, from.Setup), fill(c.Test, from.Test)

@@ -144,7 +144,7 @@ func projectGate[In, Out handoff.Handoff](name string, proofOf func(In, Out) Pro
 			return refuse("The dependencies cannot be installed.", handoff.Blockf("Since %s changed, %s. Mend that change.\n\n%s",
 				codes(p.changed(p.isHarness)), ending(failure.command, failure.result.Exit, failure.result.TimedOut), quoted(ends(failure.result.Output, maxOutput)))), nil
 		}
-		if !p.ViaCI() {
+		if !p.viaCI() {
 			hintAtGrant(v.Findings)
 		}
 		return v, err

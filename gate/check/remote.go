@@ -17,8 +17,8 @@ import (
 // CI is the value of [Command.Via] for tests that run only on a server.
 const CI = "ci"
 
-// ViaCI reports whether the tests' results come from a [Remote].
-func (c Config) ViaCI() bool { return c.Test.viaCI() }
+// viaCI reports whether the tests' results come from a [Remote].
+func (c Config) viaCI() bool { return c.Test.viaCI() }
 
 func (cs Commands) viaCI() bool {
 	return slices.ContainsFunc(cs, func(c Command) bool { return c.Via == CI })

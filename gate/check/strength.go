@@ -36,7 +36,7 @@ func (p *project) strength(ctx context.Context, proof Proof) (gate.Verdict, erro
 	if len(proof.proving(ByTest)) == 0 {
 		return gate.Decide("No criterion has a new test, so nothing was undone."), nil
 	}
-	if p.ViaCI() {
+	if p.viaCI() {
 		return gate.Decide("The tests run only in CI, so nothing was undone."), nil
 	}
 	b, err := p.before(ctx, proof)
