@@ -15,8 +15,8 @@ import (
 	"github.com/lockflight/lockflight/internal/atomicfile"
 )
 
-// LogFormat is the version of the files in a handoff log.
-const LogFormat = 1
+// logFormat is the version of the files in a handoff log.
+const logFormat = 1
 
 // entry is one file of a log.
 type entry struct {
@@ -42,7 +42,7 @@ func Save[T Handoff](dir, name string, h T) error {
 	if err != nil {
 		return fmt.Errorf("%s: %w", name, err)
 	}
-	data, err := indented(entry{LogFormat, h.Kind(), body})
+	data, err := indented(entry{logFormat, h.Kind(), body})
 	if err != nil {
 		return err
 	}
@@ -112,10 +112,10 @@ func decodeEntry[T Handoff](data []byte) (T, error) {
 		return zero, err
 	}
 	var e entry
-	if err := json.Unmarshal([]byte(text), &e); e.Format > LogFormat {
-		return zero, fmt.Errorf("it has format %d and this lockflight reads %d; upgrade lockflight", e.Format, LogFormat)
-	} else if err != nil || e.Format != LogFormat || e.Handoff == nil {
-		return zero, fmt.Errorf(`it must be an object with "format": %d, "kind" and "handoff"`, LogFormat)
+	if err := json.Unmarshal([]byte(text), &e); e.Format > logFormat {
+		return zero, fmt.Errorf("it has format %d and this lockflight reads %d; upgrade lockflight", e.Format, logFormat)
+	} else if err != nil || e.Format != logFormat || e.Handoff == nil {
+		return zero, fmt.Errorf(`it must be an object with "format": %d, "kind" and "handoff"`, logFormat)
 	}
 	h, err := Decode[T](e.Handoff)
 	if err == nil && e.Kind != h.Kind() {

@@ -23,8 +23,8 @@ import (
 	"github.com/lockflight/lockflight/handoff/journal"
 )
 
-// Format is the version of the tables that this release reads and writes.
-const Format = 1
+// currentFormat is the version of the tables that this release reads and writes.
+const currentFormat = 1
 
 // DefaultLease is how long a silent driver keeps its run.
 const DefaultLease = 30 * time.Second
@@ -107,13 +107,13 @@ func (s *Store) prepare(ctx context.Context) error {
 	var format int
 	err := s.pool.QueryRow(ctx, "SELECT coalesce(max(format), 0) FROM lockflight_format").Scan(&format)
 	if codeOf(err) == undefinedTable {
-		_, err = s.pool.Exec(ctx, fmt.Sprintf(schema, Format))
+		_, err = s.pool.Exec(ctx, fmt.Sprintf(schema, currentFormat))
 	}
 	if err != nil {
 		return fmt.Errorf("PostgreSQL cannot be used (%w); check the address, that the server is up, and that the user may create tables", err)
 	}
-	if format > Format {
-		return fmt.Errorf("the journal in PostgreSQL has format %d and this lockflight reads %d; upgrade lockflight", format, Format)
+	if format > currentFormat {
+		return fmt.Errorf("the journal in PostgreSQL has format %d and this lockflight reads %d; upgrade lockflight", format, currentFormat)
 	}
 	return nil
 }

@@ -24,8 +24,8 @@ import (
 	"github.com/lockflight/lockflight/handoff/journal"
 )
 
-// Format is the version of the file that this release reads and writes.
-const Format = 1
+// currentFormat is the version of the file that this release reads and writes.
+const currentFormat = 1
 
 const schema = `
 CREATE TABLE runs (
@@ -104,11 +104,11 @@ func (s *Store) prepare(ctx context.Context) error {
 	if err := s.db.QueryRowContext(ctx, "PRAGMA user_version").Scan(&format); err != nil {
 		return err
 	}
-	if format > Format {
-		return fmt.Errorf("it has format %d and this lockflight reads %d; upgrade lockflight", format, Format)
+	if format > currentFormat {
+		return fmt.Errorf("it has format %d and this lockflight reads %d; upgrade lockflight", format, currentFormat)
 	}
 	if format == 0 {
-		create := fmt.Sprintf("PRAGMA journal_mode=WAL; BEGIN; %s PRAGMA user_version=%d; COMMIT;", schema, Format)
+		create := fmt.Sprintf("PRAGMA journal_mode=WAL; BEGIN; %s PRAGMA user_version=%d; COMMIT;", schema, currentFormat)
 		if _, err := s.db.ExecContext(ctx, create); err != nil {
 			return err
 		}
