@@ -96,7 +96,7 @@ func (t *Trail) catchUp(e orchestrator.Event) error {
 	t.mu.Lock()
 	from := min(t.through[key], len(records))
 	t.mu.Unlock()
-	if err := t.file.append(Derive(e.Engine, e.Run, records[from:])); err != nil {
+	if err := t.file.append(derive(e.Engine, e.Run, records[from:])); err != nil {
 		return err
 	}
 	t.mu.Lock()

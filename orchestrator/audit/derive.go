@@ -15,9 +15,9 @@ import (
 	"github.com/lockflight/lockflight/orchestrator"
 )
 
-// Derive returns the events that a run's records stand for. Records that were
+// derive returns the events that a run's records stand for. Records that were
 // set aside count, since what they tell of did happen.
-func Derive(e *orchestrator.Engine, run orchestrator.Run, records []journal.Record) []Event {
+func derive(e *orchestrator.Engine, run orchestrator.Run, records []journal.Record) []Event {
 	var events []Event
 	seen := map[string]bool{}
 	for _, r := range records {
@@ -40,7 +40,7 @@ func derived(ctx context.Context, e *orchestrator.Engine, id string) ([]Event, e
 		return nil, err
 	}
 	records, err := e.Records(ctx, id)
-	return Derive(e, run, records), err
+	return derive(e, run, records), err
 }
 
 func (e Event) about(engine *orchestrator.Engine, run orchestrator.Run) Event {

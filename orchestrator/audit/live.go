@@ -18,7 +18,7 @@ func eventsOf(e orchestrator.Event) []Event {
 	var event Event
 	switch {
 	case e.Step != nil && e.Step.Done && e.Step.Err == nil:
-		return Derive(e.Engine, e.Run, []journal.Record{e.Step.Record})
+		return derive(e.Engine, e.Run, []journal.Record{e.Step.Record})
 	case e.Step != nil && e.Step.Done:
 		event = failedStep(e.Step)
 	case e.Write != nil:
