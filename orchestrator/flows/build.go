@@ -137,12 +137,8 @@ func Checks() []gate.Gate[Job, Built] {
 const codePanel = "review"
 
 // CodePanel returns the eight stock reviewers of a change, with any others.
-func CodePanel(added ...gate.Gate[Job, Built]) gate.Gate[Job, Built] {
-	return PanelOf(added...)
-}
-
-// PanelOf is [CodePanel] for a change that comes with other handoffs.
-func PanelOf[In, Out handoff.Handoff](added ...gate.Gate[In, Out]) gate.Gate[In, Out] {
+// They judge the files, so any flow's handoffs will do.
+func CodePanel[In, Out handoff.Handoff](added ...gate.Gate[In, Out]) gate.Gate[In, Out] {
 	stock := reviewers[In, Out]("review-correctness", "review-architecture", "review-performance", "review-errors",
 		"review-integration", "review-security", "review-quality", "review-devils-advocate")
 	return gate.Panel(codePanel, joined(stock, added), &gate.PanelOptions{Demotable: []string{"review-devils-advocate"}})

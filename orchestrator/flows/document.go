@@ -81,7 +81,7 @@ func Document(documenter agent.Agent[Delivery, Release], writer agent.Agent[Docs
 			return release, err
 		}
 		summary := private.Redact(d.Summary)
-		_, err = OpenDraft(ctx, Proposal{
+		_, err = openDraft(ctx, Proposal{
 			Tree: tree, Branch: "docs/" + strings.TrimPrefix(BranchOf(item), "feature/"), Item: item.URL, Title: private.Redact(d.Title), Summary: summary,
 			Body: plain.Prose(summary) + "\n\n---\nDocuments " + merged.URL + ", for " + itemLink(item) + ". A model wrote these pages, and no reviewer has read them.",
 		})

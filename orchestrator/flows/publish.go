@@ -71,7 +71,7 @@ func Propose[In, Out handoff.Handoff](write func(context.Context, gate.Work[In, 
 			p.Tree = w.Tree
 		}
 		for n := 1; ; n++ {
-			published, failure := OpenDraft(ctx, p)
+			published, failure := openDraft(ctx, p)
 			if failure == nil {
 				if err := orchestrator.Report(ctx, orchestrator.Result{Pull: published.Pull, Evidence: p.Evidence}); err != nil {
 					return gate.Verdict{}, err

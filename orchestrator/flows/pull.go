@@ -12,10 +12,8 @@ import (
 	"github.com/lockflight/lockflight/orchestrator/tracker"
 )
 
-// OpenDraft commits a proposal's tree, pushes its branch, and opens a draft pull
-// request from it or updates the one that is open. With the local tracker, or in
-// a dry run, the text goes to a file instead.
-func OpenDraft(ctx context.Context, p Proposal) (Published, error) {
+// openDraft commits a proposal's tree, and gives the commit to [OpenPull].
+func openDraft(ctx context.Context, p Proposal) (Published, error) {
 	run, err := orchestrator.Current(ctx)
 	if err != nil {
 		return Published{}, err
@@ -29,7 +27,9 @@ func OpenDraft(ctx context.Context, p Proposal) (Published, error) {
 	return Published{head, pull, p.Branch}, err
 }
 
-// OpenPull is [OpenDraft] for a commit that has been made.
+// OpenPull pushes a commit of [orchestrator.Commit], and opens a pull request from
+// its branch or updates the one that is open. With the local tracker, or in a dry
+// run, the text goes to a file instead. As a gate, that is [Propose].
 func OpenPull(ctx context.Context, head orchestrator.Head, want tracker.Pull) (tracker.Pull, error) {
 	run, err := orchestrator.Current(ctx)
 	if err != nil {

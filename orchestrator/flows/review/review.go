@@ -105,7 +105,7 @@ func (r Request) reviewers() gate.Gate[handoff.Text, handoff.Text] {
 	for _, m := range r.Members {
 		added = append(added, gate.Reviewer[handoff.Text, handoff.Text, gate.Review](agent.Definition(m)))
 	}
-	return flows.PanelOf(added...)
+	return flows.CodePanel(added...)
 }
 
 // Reviewer returns the panel whose one member is code-review, which looks at
