@@ -36,7 +36,7 @@ var (
 // repository's root. The title is the heading that it starts with, or else its
 // first line, and the id is the file's name. Front matter may set id, title and
 // tags.
-func (t *Tracker) Item(_ context.Context, path string) (tracker.Item, error) {
+func (t *folder) Item(_ context.Context, path string) (tracker.Item, error) {
 	full := t.full(path)
 	item := tracker.Item{File: filepath.ToSlash(full)}
 	if inside, err := filepath.Rel(t.root, full); err == nil && filepath.IsLocal(inside) {
@@ -69,7 +69,7 @@ func idOf(stem string) string {
 	return workspace.Slug(slug[:min(len(slug), room-len(hash)-1)] + "-" + hash)
 }
 
-func (t *Tracker) full(path string) string {
+func (t *folder) full(path string) string {
 	if !filepath.IsAbs(path) {
 		path = filepath.Join(t.root, path)
 	}

@@ -17,18 +17,18 @@ import (
 	"github.com/lockflight/lockflight/orchestrator/tracker"
 )
 
-// A Tracker implements the interfaces of the tracker package on files.
-type Tracker struct{ root, dir string }
+// A folder implements the interfaces of the tracker package on files.
+type folder struct{ root, dir string }
 
 // New returns the tracker of the repository at root. It keeps what it writes
 // under dir.
 func New(root, dir string) tracker.Tracker {
-	t := &Tracker{root, dir}
+	t := &folder{root, dir}
 	return tracker.Tracker{Items: t, Pulls: t}
 }
 
 // file returns the path of a branch's pull request, without an extension.
-func (t *Tracker) file(branch string) string {
+func (t *folder) file(branch string) string {
 	parts := strings.Split(branch, "/")
 	for i, part := range parts {
 		parts[i] = url.QueryEscape(strings.TrimLeft(part, "."))
@@ -37,7 +37,7 @@ func (t *Tracker) file(branch string) string {
 }
 
 // FindPull implements [tracker.Pulls].
-func (t *Tracker) FindPull(_ context.Context, branch string) (tracker.Pull, error) {
+func (t *folder) FindPull(_ context.Context, branch string) (tracker.Pull, error) {
 	var p tracker.Pull
 	data, err := os.ReadFile(t.file(branch) + ".json")
 	if errors.Is(err, fs.ErrNotExist) {
@@ -49,13 +49,13 @@ func (t *Tracker) FindPull(_ context.Context, branch string) (tracker.Pull, erro
 }
 
 // OpenPull implements [tracker.Pulls].
-func (t *Tracker) OpenPull(ctx context.Context, p tracker.Pull) (tracker.Pull, error) {
+func (t *folder) OpenPull(ctx context.Context, p tracker.Pull) (tracker.Pull, error) {
 	p.ID, p.URL, p.State = p.Branch, t.file(p.Branch)+".md", tracker.Open
 	return p, t.UpdatePull(ctx, p)
 }
 
 // UpdatePull implements [tracker.Pulls].
-func (t *Tracker) UpdatePull(_ context.Context, p tracker.Pull) error {
+func (t *folder) UpdatePull(_ context.Context, p tracker.Pull) error {
 	data, err := json.Marshal(p)
 	if err != nil {
 		return err
@@ -67,12 +67,12 @@ func (t *Tracker) UpdatePull(_ context.Context, p tracker.Pull) error {
 }
 
 // Pull returns the pull request of a branch, whose name is its id.
-func (t *Tracker) Pull(ctx context.Context, ref string) (tracker.Pull, error) {
+func (t *folder) Pull(ctx context.Context, ref string) (tracker.Pull, error) {
 	return t.FindPull(ctx, ref)
 }
 
 // Annotate writes the review to a file beside the pull request's.
-func (t *Tracker) Annotate(_ context.Context, id string, r tracker.Review) error {
+func (t *folder) Annotate(_ context.Context, id string, r tracker.Review) error {
 	text := r.Body + "\n"
 	for _, n := range r.Notes {
 		text += fmt.Sprintf("\n- %s:%d: %s", n.Path, n.Line, n.Text)

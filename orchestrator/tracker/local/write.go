@@ -21,7 +21,7 @@ import (
 )
 
 // rewrite changes the text of an item's file, and keeps its line ends.
-func (t *Tracker) rewrite(ref string, change func(text string) (string, error)) error {
+func (t *folder) rewrite(ref string, change func(text string) (string, error)) error {
 	path := t.full(ref)
 	text, err := read(path)
 	if err != nil {
@@ -42,7 +42,7 @@ func (t *Tracker) rewrite(ref string, change func(text string) (string, error)) 
 }
 
 // Update implements [tracker.Items].
-func (t *Tracker) Update(ctx context.Context, ref, revision string, e tracker.Edit) error {
+func (t *folder) Update(ctx context.Context, ref, revision string, e tracker.Edit) error {
 	item, err := t.Item(ctx, ref)
 	if err != nil {
 		return err
@@ -61,10 +61,10 @@ func (t *Tracker) Update(ctx context.Context, ref, revision string, e tracker.Ed
 }
 
 // CloseItem implements [tracker.Items]. A file is neither open nor closed.
-func (*Tracker) CloseItem(context.Context, string) error { return errors.ErrUnsupported }
+func (*folder) CloseItem(context.Context, string) error { return errors.ErrUnsupported }
 
 // Create writes a new item's file among the tracker's own.
-func (t *Tracker) Create(ctx context.Context, d tracker.Draft) (tracker.Item, error) {
+func (t *folder) Create(ctx context.Context, d tracker.Draft) (tracker.Item, error) {
 	head, err := yaml.Marshal(map[string]any{"type": d.Type, "tags": d.Tags})
 	if err != nil {
 		return tracker.Item{}, err
@@ -85,7 +85,7 @@ func (t *Tracker) Create(ctx context.Context, d tracker.Draft) (tracker.Item, er
 }
 
 // Created implements [tracker.Items].
-func (t *Tracker) Created(ctx context.Context, marker string, _ time.Time) (tracker.Item, error) {
+func (t *folder) Created(ctx context.Context, marker string, _ time.Time) (tracker.Item, error) {
 	dir := filepath.Join(t.dir, "items")
 	entries, err := os.ReadDir(dir)
 	if err != nil && !errors.Is(err, os.ErrNotExist) {
@@ -100,7 +100,7 @@ func (t *Tracker) Created(ctx context.Context, marker string, _ time.Time) (trac
 }
 
 // Link adds a line such as "parent: feature.md" to the item's file.
-func (t *Tracker) Link(_ context.Context, ref string, kind tracker.LinkKind, other string) error {
+func (t *folder) Link(_ context.Context, ref string, kind tracker.LinkKind, other string) error {
 	line := fmt.Sprintf("%s: %s", kind, filepath.ToSlash(other))
 	return t.rewrite(ref, func(text string) (string, error) {
 		if strings.Contains("\n"+text+"\n", "\n"+line+"\n") {
