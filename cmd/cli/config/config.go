@@ -13,6 +13,7 @@ import (
 	"path/filepath"
 
 	"github.com/lockflight/lockflight/gate/check"
+	"github.com/lockflight/lockflight/orchestrator"
 )
 
 // File is the name of the configuration, at a repository's root.
@@ -31,8 +32,8 @@ type Config struct {
 	Tracker   Tracker                   `yaml:"tracker"`
 	Links     Links                     `yaml:"links"`
 	Watch     Watch                     `yaml:"watch"`
-	CI        CI                        `yaml:"ci"`
-	Preview   Preview                   `yaml:"preview"`
+	CI        orchestrator.CI           `yaml:"ci"`
+	Preview   orchestrator.Preview      `yaml:"preview"`
 	Context   Context                   `yaml:"context"`
 	Scripts   map[string]Script         `yaml:"scripts"`
 	Drift     Drift                     `yaml:"drift"`

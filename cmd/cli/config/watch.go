@@ -4,7 +4,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/lockflight/lockflight/orchestrator"
 	"github.com/lockflight/lockflight/orchestrator/watch"
 )
 
@@ -14,12 +13,6 @@ type Watch struct {
 	// Routes say which items are for this repository, and for which base.
 	Routes []watch.Route `yaml:"routes"`
 }
-
-// CI says how a pushed commit's checks are waited for.
-type CI = orchestrator.CI
-
-// Preview holds the commands that deploy a pull request and take it down.
-type Preview = orchestrator.Preview
 
 func checkWatch(c *Config, s source) error {
 	if up, down := len(c.Preview.Up) > 0, len(c.Preview.Down) > 0; up != down {
