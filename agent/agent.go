@@ -1,15 +1,3 @@
-// Package agent defines agents and the one way to run them.
-//
-// An [Agent] turns one handoff into another. [Func] makes one from a Go
-// function, and [New] makes one from a [Definition] that a model carries out on
-// a [Backend]. [Call] runs either kind: it validates both handoffs, records the
-// result in the journal, and holds the agent to its write policy.
-//
-//	summarise := agent.New[Ticket, Summary](definition, nil)
-//	ctx = agent.WithBackend(ctx, backend)
-//	summary, err := agent.Call(ctx, summarise, agent.Task[Ticket]{Input: ticket})
-//
-// Agents hold no state of a run, so one value serves many runs at once.
 package agent
 
 import (

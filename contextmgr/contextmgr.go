@@ -1,14 +1,3 @@
-// Package contextmgr gives an agent the part of a repository's context that
-// applies to its task. It reads the files that teams already keep for Copilot,
-// Claude Code and Cursor, and needs no model.
-//
-//	library := contextmgr.Load(os.DirFS("."))
-//	prompt := library.Select(contextmgr.Query{Paths: []string{"src/cart.go"}}).Text()
-//
-// Context has four tiers. Instructions are given in full when they cover a
-// path. Skills are listed by name and description, and memory by title; both
-// are read on demand with [Library.Read], and found with [Library.Search].
-// Scripts are run and never read: see [Script].
 package contextmgr
 
 import (

@@ -8,11 +8,11 @@ import (
 	"github.com/lockflight/lockflight/handoff/plain"
 )
 
-// Bounds, in bytes, on each tier's part of the index and on a description in it.
-const (
-	MaxIndex       = 6000
-	maxDescription = 250
-)
+// MaxIndex bounds each tier's part of [Selection.Index], in bytes.
+const MaxIndex = 6000
+
+// maxDescription bounds a description in the index, in bytes.
+const maxDescription = 250
 
 // Entry returns the file's line in an index: the name to read it by, and what it is for.
 func (f *File) Entry() string {

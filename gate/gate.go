@@ -1,16 +1,3 @@
-// Package gate decides whether an agent's work may go on.
-//
-// A [Gate] looks at a piece of [Work] and gives a [Verdict]. Gates combine into
-// gates ([All], [Panel]), an agent becomes one through [Judge], a person through
-// [Approval], and an agent under gates is an agent again ([Refine]):
-//
-//	plan := gate.Refine("plan", planner, 5,
-//		gate.Panel("panel", reviewers, nil),
-//		gate.Approval[Item, Plan]("plan"))
-//
-// A verdict is a judgement. An error means that none was reached, and no
-// combinator turns one into a pass. Gates hold no state of a run, and need no
-// orchestrator, journal or workspace.
 package gate
 
 import (

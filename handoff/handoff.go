@@ -1,22 +1,3 @@
-// Package handoff defines what agents pass to each other: plain Go structs
-// whose JSON Schema is reflected from the type and checked whenever a value is
-// written or read.
-//
-// A struct becomes a handoff by having a Kind method:
-//
-//	type Estimate struct {
-//		Days int    `json:"days" jsonschema:"minimum=1"`
-//		Why  string `json:"why" jsonschema_description:"What takes the time."`
-//		Risk string `json:"risk,omitempty"`
-//	}
-//
-//	func (Estimate) Kind() string { return "estimate" }
-//
-// A field is required unless its tag has omitempty or omitzero. A field tagged
-// jsonschema_extras:"readOnly=true" belongs to the engine: it is stored, but
-// models are not shown it and cannot set it. Rules that a schema cannot hold go
-// in a Validate() error method, best returned as [Faults]. A Markdown() string
-// method says how people and models read the value.
 package handoff
 
 import (

@@ -1,21 +1,3 @@
-// Package orchestrator turns a flow into runs that survive crashes and wait for
-// people.
-//
-// A flow is any agent. An [Engine] gives each run of it a journal, a worktree,
-// a budget and a backend, and calls it until it returns or waits:
-//
-//	engine, err := orchestrator.Open(ctx, ".", &orchestrator.Options{Backend: backend})
-//	run, err := orchestrator.Drive(ctx, engine, flow, item, nil)
-//	if run.State == orchestrator.Waiting {
-//		fmt.Println(run.Waiting.Text)
-//	}
-//
-// A waiting run holds no process. [Engine.Approve], [Engine.Reply] and
-// [Engine.Resume] go on with it, from this process or another. Waiting is a
-// state and not an error.
-//
-// Inside a flow, [Current] describes the run, [Commit] puts a tree on its
-// branch, and [Write] is the one door to a tracker or a remote.
 package orchestrator
 
 import (

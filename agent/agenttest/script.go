@@ -10,6 +10,10 @@
 //		"review-*": {{agenttest.Submit(Review{Summary: "Sound."})}},
 //	})
 //	ctx = agent.WithBackend(ctx, model.Backend())
+//
+// A [Script] gives each agent its attempts, and each [Attempt] is a list of turns.
+// [Backend] plays one. Use [New] to look at [Model.Requests] afterwards. For the
+// whole command, package clitest under cmd/cli serves a script over loopback.
 package agenttest
 
 import (

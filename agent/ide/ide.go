@@ -4,6 +4,10 @@
 //
 // The handoff is validated and the files are held to the write policy as on any
 // backend. Whoever does the task is outside the sandbox and the budget.
+//
+// On an engine, name [Spec] as a run's model, and use the engine's Tasks and Submit.
+// Without one, put [Backend] in the context, read each question with [TaskOf], and
+// reply with [Answer].
 package ide
 
 import (

@@ -5,6 +5,10 @@
 // ones. The prompt, each reply and each tool's result is a step of the journal,
 // so a resumed run rebuilds the same conversation and pays for nothing twice.
 // [Conversation] reads those steps back.
+//
+// Start with [New], which gives a backend for [agent.WithBackend] or an engine. The
+// other types are what the journal holds, and the errors by which a model tells
+// the loop when to try again.
 package llm
 
 import (

@@ -1,5 +1,3 @@
-// Package tool holds what a model can call: the built-in file, search and shell
-// tools, and [New] for one's own.
 package tool
 
 import (

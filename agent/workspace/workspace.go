@@ -1,13 +1,3 @@
-// Package workspace gives a run its own copy of a repository, and keeps a
-// record of every state of it.
-//
-// A [Workspace] is a git worktree plus a second checkout for checks. Each state
-// of the files is a [Tree]. A step that changes files goes through [Apply], which
-// holds it to a [Policy] and makes it safe against a crash: a step that never
-// finished is saved to a ref and rolled back. A difference found between two
-// passes is a person's edit, which is recorded and exempt from policies.
-//
-// Commands run in the sandbox; see the sandbox package.
 package workspace
 
 import (

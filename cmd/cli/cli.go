@@ -1,11 +1,3 @@
-// Package cli is the lockflight command, for programs that want it with their
-// own flows, agents or gates:
-//
-//	func main() {
-//		os.Exit(cli.Main(&cli.Options{Deliver: &flows.DeliverOptions{CodeGates: gates}}))
-//	}
-//
-// It holds flags, configuration and printing. All else is the library's.
 package cli
 
 import (

@@ -9,6 +9,11 @@
 //
 // Each run of a command is recorded in the journal by its tree, and used again by
 // later gates, rounds and passes. Only a failure is run again, to see that it holds.
+//
+// The gates need a workspace, and a function that gives the [Proof] which the work
+// claims. They find the commands with [Detect], unless [With] or an engine's options
+// give a [Config]. [TestPolicy] and [CodePolicy] keep the writers of tests and of
+// code out of each other's files.
 package check
 
 import (

@@ -36,6 +36,7 @@ type Test struct {
 	Name      string `json:"name" jsonschema:"minLength=1" jsonschema_description:"The test's name as its runner reports it, such as TestTrim/empty, test_trim or 'slug > trims dashes'. A group's name means all tests in it."`
 }
 
+// String returns the test's name as Markdown code.
 func (t Test) String() string { return plain.Code(t.Name) }
 
 // A Proof is what a change claims. The gates believe none of it.

@@ -5,6 +5,8 @@
 // opens to it the very lines that the gate found, and no others:
 //
 //	policy.Lines, err = driftgate.Mendable(ctx, task.Workspace, task.Feedback)
+//
+// [New] is the gate, which the ready flows have already. Package drift scans for it.
 package driftgate
 
 import (

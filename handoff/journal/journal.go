@@ -12,6 +12,11 @@
 //
 // One rule follows: between steps, decide on recorded values only. The clock,
 // a file or a variable that a step's function set may differ on the next pass.
+//
+// The author of a flow needs only [Do] and [Ask], since an engine of package
+// orchestrator puts each run's journal in the context. Without an engine, [New]
+// gives a journal in memory, and [Open] one in a [Store]. Packages sqlite and
+// postgres are stores, and journaltest checks one of your own.
 package journal
 
 import (

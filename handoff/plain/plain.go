@@ -1,6 +1,15 @@
 // Package plain keeps text from outside as text. Work items, model replies and
 // command output pass through it on their way to a terminal, a tracker, a
 // model or the journal.
+//
+// Choose by where the text is going:
+//
+//   - From a file's bytes: [Decode].
+//   - To a terminal or a log: [Printable], or [Line] for one line.
+//   - Into a prompt, as material and not as orders: [Fence] or [Code].
+//   - Into your own Markdown: [Prose], [Inline] or [Cell]. [Page] puts the blocks together.
+//   - To a tracker: [Inert], or [Defuse] for a title or a commit message.
+//   - Anywhere that is kept, if it may hold a secret: [Mask].
 package plain
 
 import (

@@ -1,9 +1,3 @@
-// Package flows holds the ready flows, the stages that they share and the briefs
-// of their agents.
-//
-// A flow is an agent written as an ordinary Go function, and uses nothing that
-// another program could not. Give one to [orchestrator.Drive] as it is, extend
-// it through its options, or build another from the stages.
 package flows
 
 import (

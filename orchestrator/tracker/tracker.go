@@ -1,11 +1,3 @@
-// Package tracker defines what lockflight needs from the place where a team
-// keeps its work items and pull requests.
-//
-// The interfaces are narrow, so items in one service can go with code in
-// another, and a driver of one's own need fill in only what its flows use. A
-// driver carries out what it is told: consent, markers and dry runs belong to
-// the engine. All text is Markdown, and a driver cuts what is too long for its
-// service with [Fit]. The trackertest package checks a driver.
 package tracker
 
 import (

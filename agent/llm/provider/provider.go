@@ -1,6 +1,10 @@
 // Package provider opens the built-in loop on a hosted or a local model, by a
 // spec such as "anthropic:claude-sonnet-5-5". Keys and addresses come from each
 // provider's usual environment variables.
+//
+// [Open] gives a backend for [agent.WithBackend], and fits an engine's OpenModel as
+// it is. [Detect] picks models by the key that is set. The vendors' clients are
+// here and not in package llm, so a program with its own model compiles none.
 package provider
 
 import (

@@ -64,7 +64,10 @@ func installation(program string) []string {
 	return []string{path}
 }
 
-func (p *Process) Read(b []byte) (int, error)  { return p.out.Read(b) }
+// Read reads from the standard output of the process.
+func (p *Process) Read(b []byte) (int, error) { return p.out.Read(b) }
+
+// Write writes to the standard input of the process.
 func (p *Process) Write(b []byte) (int, error) { return p.in.Write(b) }
 
 // Close ends the input, and soon after that every process of the command. It

@@ -10,6 +10,10 @@
 // Except on Windows and in a container, each command is watched over by a second copy of the
 // running program, which this package's init function takes over before main
 // starts. Programs and test binaries need no set-up for that.
+//
+// Most programs only choose a [Sandbox] for an engine or a workspace, or let that
+// default to [Auto]. To run a [Command] yourself, call [Sandbox.Run], or [Start] for
+// a server. [Grants] widen what one command may reach, and [None] confines nothing.
 package sandbox
 
 import (

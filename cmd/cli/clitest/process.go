@@ -134,6 +134,7 @@ type Result struct {
 	t    testing.TB
 }
 
+// String returns the exit code and both streams, for a failure's message.
 func (r Result) String() string {
 	return fmt.Sprintf("%q: exit %d\nstdout:\n%s\nstderr:\n%s", r.args, r.Code, r.Stdout, r.Stderr)
 }

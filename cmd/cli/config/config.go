@@ -1,8 +1,3 @@
-// Package config reads a repository's lockflight.yaml and the user's own settings.
-//
-// To add a key, give [Config] a field with a yaml tag. Unknown keys and wrong
-// types are then reported with their line. Rules that a type cannot express go
-// in a function that is listed in rules.
 package config
 
 import (
@@ -19,7 +14,7 @@ import (
 // File is the name of the configuration, at a repository's root.
 const File = "lockflight.yaml"
 
-// Config is what [File] holds.
+// Config is what [File] holds. Each field with a yaml tag is a key.
 type Config struct {
 	Models  Models           `yaml:"models"`
 	Agents  map[string]Agent `yaml:"agents"`

@@ -1,5 +1,8 @@
 // Package demo is a small Go repository with a bug, and a script of model
 // replies that delivers the fix. The first fix is wrong, and claims success.
+//
+// It is what "lockflight demo" runs. To try a program of your own with no key, open
+// an engine on what [Create] makes, and give [Script] to agenttest.Backend.
 package demo
 
 import (
@@ -13,6 +16,7 @@ import (
 	"github.com/lockflight/lockflight/agent/workspace"
 )
 
+// The names that a run of the demo goes by.
 const (
 	// Item is the path of the sample's work item.
 	Item = "7.md"

@@ -1,5 +1,8 @@
 // Package screen lays out text for people: colour, wrapping, tables, Markdown
 // and a live view of a run. Away from a terminal it gives plain, unwrapped lines.
+//
+// Start with [New]. For the command's live view in a program that has its own
+// engine, make [Progress.Observe] an observer of that engine.
 package screen
 
 import (

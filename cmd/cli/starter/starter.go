@@ -1,5 +1,7 @@
 // Package starter holds the files that a project can start from, and lays them
 // down without overwriting anything.
+//
+// It is behind "lockflight init". Pick a [Set], and give its [Set.Files] to [Lay].
 package starter
 
 import (

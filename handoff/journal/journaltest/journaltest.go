@@ -1,6 +1,8 @@
 // Package journaltest checks that a [journal.Store] keeps the interface's
 // promises. What only several processes can show, such as the end of a dead
 // driver's hold, is left to the store's own tests.
+//
+// Call [Run] from one test of the store's package.
 package journaltest
 
 import (

@@ -6,6 +6,9 @@
 // statement, so a process that freezes keeps no lock.
 //
 // While the server is away, as for a restart, calls wait and try again.
+//
+// Give what [Open] returns to each engine as its Store. Package temporal, under
+// orchestrator, shares the runs out among workers.
 package postgres
 
 import (

@@ -1,6 +1,10 @@
 // Package sqlite stores journals in one SQLite file, which several processes on
 // one machine may share. A hold is a lock on a file, so a dead driver's ends at
 // once.
+//
+// It is what an engine uses unless it is given another store. Call [Open] yourself
+// to make functions durable with package journal alone. For several machines,
+// there is package postgres.
 package sqlite
 
 import (

@@ -4,6 +4,9 @@
 // written as a Markdown file in the memory bank, and from then on the file is what
 // counts: people may edit it, and every later step reads and checks it afresh.
 // The engine adds the contracts as OpenAPI, and drafts WireMock stubs from them.
+//
+// Give [Flow] and a [Request] to orchestrator.Drive. [PRDWriter], [DesignWriter] and
+// [StoryWriter] also serve alone, and package story builds the stories.
 package feature
 
 import (

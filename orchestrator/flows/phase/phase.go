@@ -5,6 +5,9 @@
 // Each handoff is kept as a file on the phase's branch, under docs/log, so
 // another clone can go on with the phase ([Flow]) or check it ([Replay]). What
 // the phase learns goes into docs/kb/knowledge.yaml, from which the next starts.
+//
+// Give Flow and a [Request] to [orchestrator.Drive]. Most other types are the agents'
+// handoffs, which [handoff.Load] reads from a phase's [Phase.Folder].
 package phase
 
 import (

@@ -4,6 +4,9 @@
 // title starts with "WIP:", which the driver adds and hides. Commit statuses are
 // the checks. Gitea tells only a repository's administrators who may write to
 // it, so a token that vets people must belong to one.
+//
+// Give what [Open] returns to an engine in its options. Package giteatest has a server to
+// test against.
 package gitea
 
 import (

@@ -7,6 +7,9 @@
 //
 // It is tested against a fake that is checked against GitHub's OpenAPI
 // description, and has not been run against the live service.
+//
+// Give what [Open] returns to an engine in its options. Package githubtest has a fake to
+// test against.
 package github
 
 import (

@@ -1,5 +1,3 @@
-// Package local is the tracker that needs no service. A work item is a Markdown
-// file, and a pull request is a local branch and a file with its text.
 package local
 
 import (

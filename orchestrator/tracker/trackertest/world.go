@@ -3,7 +3,7 @@
 //
 // A [World] is one repository on a service, real or fake. [Run] is the suite
 // that every driver passes: give it a function that makes a new World. Whole
-// flows can be tested on a World too. The packages giteatest and githubtest
+// flows can be tested on a World too. The packages adotest, giteatest and githubtest
 // make Worlds, and [Local] is that of the local tracker.
 package trackertest
 

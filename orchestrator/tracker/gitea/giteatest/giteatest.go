@@ -3,6 +3,8 @@
 // The first World of a test binary starts the gitea program on PATH, and the
 // server goes when the binary does. Each World is a repository of its own, so
 // tests may run in parallel. Without the program, the test is skipped.
+//
+// Start with [New]. For what only Gitea has, its World's Service is a [*Service].
 package giteatest
 
 import (

@@ -9,6 +9,8 @@
 // If the variable [SpecVariable] names GitHub's OpenAPI description, each REST
 // request and reply is checked against it. Replies leave out the fields that
 // lockflight does not read.
+//
+// Start with [New]. For what only GitHub has, its World's Service is a [*Fake].
 package githubtest
 
 import (
@@ -36,9 +38,10 @@ var (
 	bot      = tracker.Person{ID: "11", Name: "bot"}
 	writer   = tracker.Person{ID: "12", Name: "writer"}
 	stranger = tracker.Person{ID: "13", Name: "stranger"}
-	// App is the account of an installation's token.
-	App = tracker.Person{ID: "14", Name: "lockflight[bot]"}
 )
+
+// App is the account of an installation's token.
+var App = tracker.Person{ID: "14", Name: "lockflight[bot]"}
 
 // Traps are the ways in which a repository or a token may differ from the usual.
 type Traps struct {
