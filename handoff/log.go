@@ -29,7 +29,8 @@ var logName = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9_-]*$`)
 
 // Save writes h to the log in dir as NAME.json, and its schema as
 // KIND.schema.json. A different handoff that had the name before is kept as
-// superseded/NAME.N.json; saving an equal one changes nothing.
+// superseded/NAME.N.json; saving an equal one changes nothing. A file from a
+// newer release is refused and left as it is.
 func Save[T Handoff](dir, name string, h T) error {
 	if !logName.MatchString(name) || !logName.MatchString(h.Kind()) {
 		return fmt.Errorf("handoff: name %q and kind %q may hold only letters, digits, - and _", name, h.Kind())
@@ -113,7 +114,7 @@ func decodeEntry[T Handoff](data []byte) (T, error) {
 	}
 	var e entry
 	if err := json.Unmarshal([]byte(text), &e); e.Format > logFormat {
-		return zero, fmt.Errorf("it has format %d and this lockflight reads %d; upgrade lockflight", e.Format, logFormat)
+		return zero, newerFormat(e.Format)
 	} else if err != nil || e.Format != logFormat || e.Handoff == nil {
 		return zero, fmt.Errorf(`it must be an object with "format": %d, "kind" and "handoff"`, logFormat)
 	}
@@ -135,7 +136,17 @@ func holds[T Handoff](file, body []byte) bool {
 	return err == nil && bytes.Equal(again, body)
 }
 
+// newerFormat is the error of a file from a later release.
+type newerFormat int
+
+func (f newerFormat) Error() string {
+	return fmt.Sprintf("it has format %d and this lockflight reads %d; upgrade lockflight", int(f), logFormat)
+}
+
 func supersede(dir, name string, old []byte) error {
+	if _, err := decodeEntry[Text](old); errors.As(err, new(newerFormat)) {
+		return fmt.Errorf("%s.json: %w", name, err)
+	}
 	for n := 1; ; n++ {
 		file := filepath.Join(dir, "superseded", fmt.Sprintf("%s.%d.json", name, n))
 		if _, err := os.Stat(file); errors.Is(err, fs.ErrNotExist) {
