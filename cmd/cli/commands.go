@@ -11,6 +11,7 @@ var commands = []struct {
 		demoCommand,
 		initCommand,
 		doctorCommand,
+		versionCommand,
 	}},
 	{startHeading, []func(*app) *cobra.Command{
 		deliverCommand,

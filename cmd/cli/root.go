@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"runtime/debug"
 	"strconv"
 	"strings"
 
@@ -67,8 +66,7 @@ func (a *app) root() (*cobra.Command, error) {
 			if !version {
 				return showHelp(cmd, args)
 			}
-			v := a.version()
-			return a.print(map[string]string{"version": v}, func() { fmt.Fprintln(a.out, "lockflight", v) })
+			return a.printVersion()
 		},
 	}
 	root.Flags().BoolVar(&version, "version", false, "print the version")
@@ -133,12 +131,4 @@ func wantsJSON(args []string) (on bool) {
 		on = on || arg == "--json"
 	}
 	return on
-}
-
-func (a *app) version() string {
-	var built string
-	if info, ok := debug.ReadBuildInfo(); ok {
-		built = info.Main.Version
-	}
-	return cmp.Or(a.opts.Version, built, "(devel)")
 }

@@ -87,6 +87,7 @@ func TestHelpVersionAndCompletion(t *testing.T) {
 	version := clitest.JSON[map[string]string](p.Run("--version", "--json").Exits(0))["version"]
 	assert.NotEmpty(t, version)
 	assert.Equal(t, "lockflight "+version+"\n", p.Run("--version").Exits(0).Stdout)
+	assert.Equal(t, "lockflight "+version+"\n", p.Run("version").Exits(0).Stdout)
 	for _, shell := range []string{"bash", "zsh", "fish", "powershell"} {
 		assert.Contains(t, p.Run("completion", shell).Exits(0).Stdout, "__complete", shell)
 	}
