@@ -7,9 +7,9 @@
 //
 // It holds flags, configuration and printing. All else is the library's.
 //
-// [Options] extend deliver, add drift scanners, and put a tracker or a backend of
-// your own in place of the configured one. [ItemCommand] gives a flow of your own a
-// command, and status, approve, reply and log then serve its runs too.
+// [Options] extend deliver, add drift scanners, and bring a tracker or a backend of
+// your own. [ItemCommand] gives your own flow a command, and status, approve, reply
+// and log then serve its runs too.
 //
 // Package clitest tests such a program as a process. The other packages under this
 // one are the command's parts, which a program that calls [Main] does not import.
