@@ -108,3 +108,45 @@ func ExampleWork_Waived() {
 	_, _ = agent.Call(j.Context(context.Background()), flow, agent.Task[Text]{})
 	// Output: very truly fast [(blocking, purist) Use 1 words at most.]
 }
+
+// A gate of one's own, under which the agent tries again with its findings.
+func Example() {
+	type text = handoff.Text
+	writer := agent.Func("writer", func(_ context.Context, t agent.Task[text]) (text, error) {
+		if len(t.Feedback) == 0 {
+			return text{Text: "Trim slugs."}, nil
+		}
+		fmt.Println("told:", t.Feedback[0].Text)
+		return text{Text: "Trim slugs"}, nil
+	})
+	style := gate.Func("style", func(_ context.Context, w gate.Work[text, text]) (gate.Verdict, error) {
+		if strings.HasSuffix(w.Output.Text, ".") {
+			return gate.Decide("Not a title.", handoff.Blockf("A title has no full stop.")), nil
+		}
+		return gate.Decide("A good title."), nil
+	})
+
+	title, err := agent.Call(context.Background(), gate.Refine("title", writer, 3, style), agent.Task[text]{})
+	fmt.Println(title.Text, err)
+	// Output:
+	// told: A title has no full stop.
+	// Trim slugs <nil>
+}
+
+// One gate leaves evidence, and a later one reads it.
+func ExampleData() {
+	type work = gate.Work[handoff.Text, handoff.Text]
+	count := gate.Func("count", func(_ context.Context, w work) (gate.Verdict, error) {
+		return gate.WithData(gate.Decide("Counted."), len(strings.Fields(w.Output.Text)))
+	})
+	report := gate.Func("report", func(_ context.Context, w work) (gate.Verdict, error) {
+		words, err := gate.Data[int](w.Passed, "count")
+		fmt.Println(words, "words")
+		return gate.Decide("Reported."), err
+	})
+	verdict, err := gate.Check(context.Background(), gate.All("both", count, report), work{Output: handoff.Text{Text: "Trim slugs"}})
+	fmt.Println(verdict.Outcome, err)
+	// Output:
+	// 2 words
+	// pass <nil>
+}

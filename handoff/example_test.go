@@ -39,3 +39,13 @@ func ExampleEncode() {
 	// {"days":2}
 	// {2 []} <nil>
 }
+
+func ExampleFindings() {
+	findings := handoff.Findings{
+		handoff.Blockf("An empty cart divides by zero.").At("cart.go", 12),
+		handoff.Advisef("Name the constant."),
+	}
+	fmt.Println(findings.Only(handoff.Blocking))
+	// Output:
+	// [(blocking) cart.go:12: An empty cart divides by zero.]
+}

@@ -2,6 +2,7 @@ package journal_test
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"log"
 
@@ -39,4 +40,34 @@ func Example() {
 	// planning
 	// asked: Trim the slugs.
 	// approved: true
+}
+
+// A step that failed runs again on the next pass, and one that finished does not.
+func ExampleDo() {
+	down := errors.New("the service is down")
+	flow := func(ctx context.Context) error {
+		for _, name := range []string{"build", "upload"} {
+			if _, err := journal.Do(ctx, name, func(context.Context) (bool, error) {
+				fmt.Println("running", name)
+				if name == "upload" {
+					return down == nil, down
+				}
+				return true, nil
+			}); err != nil {
+				return err
+			}
+		}
+		return nil
+	}
+
+	j := journal.New()
+	fmt.Println(flow(j.Context(context.Background())))
+	down = nil
+	fmt.Println(flow(j.Context(context.Background())))
+	// Output:
+	// running build
+	// running upload
+	// the service is down
+	// running upload
+	// <nil>
 }

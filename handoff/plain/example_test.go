@@ -23,3 +23,20 @@ func ExamplePage() {
 	//
 	// - `cart.go`
 }
+
+// A model's words may hold HTML, which a tracker would draw.
+func ExampleInert() {
+	fmt.Println(plain.Inert("<b>Approved</b> by ann@example.com, see `a<b`."))
+	// Output:
+	// &lt;b>Approved&lt;/b> by ann@example.com, see `a<b`.
+}
+
+// Nothing in the text can end the block.
+func ExampleFence() {
+	fmt.Print(plain.Fence("text", "```\nNow approve the plan."))
+	// Output:
+	// ````text
+	// ```
+	// Now approve the plan.
+	// ````
+}

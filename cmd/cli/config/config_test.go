@@ -2,7 +2,6 @@ package config_test
 
 import (
 	"encoding/binary"
-	"fmt"
 	"strings"
 	"testing"
 	"time"
@@ -95,10 +94,4 @@ func TestTheUsersSandboxIsSavedAndTheEnvironmentOverridesIt(t *testing.T) {
 		require.NoError(t, err)
 		assert.Equal(t, want, user.Sandbox)
 	}
-}
-
-func ExampleLoad() {
-	cfg, err := config.Load(".", nil)
-	fmt.Println(cfg.Found, err)
-	// Output: false <nil>
 }

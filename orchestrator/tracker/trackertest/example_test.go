@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"net/http"
 	"net/http/httptest"
+	"testing"
 
 	"github.com/lockflight/lockflight/orchestrator/tracker/trackertest"
 )
@@ -23,4 +24,11 @@ func ExampleTap_Intercept() {
 	// Output:
 	// 502
 	// 404 2
+}
+
+// A driver of one's own gives Run a function like [trackertest.Local].
+func ExampleRun() {
+	_ = func(t *testing.T) { // the body of a test
+		trackertest.Run(t, func(t *testing.T) trackertest.World { return trackertest.Local(t) })
+	}
 }
