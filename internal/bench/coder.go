@@ -38,6 +38,18 @@ func (w Workload) coder(change map[string]string) agenttest.Attempt {
 	})
 }
 
+// mending answers the objection.
+func mending() agenttest.Attempt {
+	const anchor = "  const unknown = "
+	return agenttest.Attempt{
+		read("src/coupons.js"),
+		agenttest.Edit("src/coupons.js", anchor, "  if (only !== undefined && !Array.isArray(only)) {\n    return 'its categories must be a list';\n  }\n"+anchor),
+		agenttest.Shell("node --test"),
+		agenttest.Submit(flows.Change{Summary: "`checkout` takes a code and applies it as the plan says, with tax on the reduced lines. " +
+			"A definition whose `only` is not a list is now refused by name. All nine tests pass."}),
+	}
+}
+
 // dithering returns n turns that search, add a comment, read it and take it out.
 func dithering(n int) (turns agenttest.Attempt) {
 	const anchor = "const KINDS"

@@ -2,6 +2,7 @@ package bench
 
 import (
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/lockflight/lockflight/agent/agenttest"
@@ -26,8 +27,8 @@ func list(glob string) agenttest.Turn {
 	return agenttest.Call("list_files", agenttest.Args{"glob": glob})
 }
 
-// Script returns what each agent of deliver replies. Every stage passes in its
-// first round. A reviewer of the code has five turns, and one of the plan three.
+// Script returns what each agent of deliver replies. A reviewer of the code has
+// five turns, and one of the plan three.
 func (w Workload) Script() agenttest.Script {
 	change := filesOf("change")
 	attempts := map[string]agenttest.Attempt{
@@ -64,10 +65,21 @@ func (w Workload) Script() agenttest.Script {
 	for name, attempt := range attempts {
 		script[name] = []agenttest.Attempt{w.delayed(attempt)}
 	}
+	if w.SecondRound {
+		sound := attempts["review-errors"]
+		blocks := append(slices.Clone(sound[:len(sound)-1]), agenttest.Submit(objection))
+		script["review-errors"] = []agenttest.Attempt{w.delayed(blocks), w.delayed(sound)}
+		script["coder"] = append(script["coder"], w.delayed(mending()))
+	}
 	return script
 }
 
+var objection = gate.Review{Summary: "One failure gives no useful message.", Findings: handoff.Findings{
+	handoff.Blockf("If `only` is a string, `filter` throws a TypeError that does not name the coupon. Refuse it as the other fields are.").At("src/coupons.js", 39),
+}}
+
 func (w Workload) delayed(attempt agenttest.Attempt) agenttest.Attempt {
+	attempt = slices.Clone(attempt)
 	for i, turn := range attempt {
 		attempt[i] = agenttest.Func(func(agenttest.Request) agenttest.Turn {
 			time.Sleep(w.Delay)

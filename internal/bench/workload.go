@@ -43,6 +43,8 @@ type Workload struct {
 	CoderTurns int
 	// Delay is how long the model takes over each reply.
 	Delay time.Duration
+	// SecondRound has one reviewer send the code back, for a three-line mend.
+	SecondRound bool
 }
 
 // Repo returns a new repository with the shop in it.

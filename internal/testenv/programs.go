@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"runtime"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -35,7 +36,9 @@ var utilities = []string{
 //
 // Servers that the test starts after that are in the same network. PATH has the
 // copies in [Programs], a few utilities, the extra programs, and nothing else.
-func Offline(t *testing.T, extra ...string) bool {
+//
+// A benchmark runs once there, and its metrics are reported here.
+func Offline(t testing.TB, extra ...string) bool {
 	t.Helper()
 	if os.Getenv(offline) != "" {
 		return true
@@ -64,14 +67,36 @@ func Offline(t *testing.T, extra ...string) bool {
 	require.NoError(t, err)
 	only := "^" + strings.ReplaceAll(regexp.QuoteMeta(t.Name()), "/", "$/^") + "$"
 	cmd := exec.CommandContext(t.Context(), unshare, flags, Need(t, "sh"), "-c", `"$0" link set lo up && exec "$@"`, ip, self, "-test.v", "-test.timeout=10m", "-test.run="+only)
+	b, benchmark := t.(*testing.B)
+	if benchmark {
+		cmd.Args = append(cmd.Args, "-test.run=^$", "-test.bench="+only, "-test.benchtime=1x")
+	}
 	cmd.Env = []string{"PATH=" + programs + ":" + bin, "HOME=" + t.TempDir(), Programs + "=" + programs, offline + "=1", Strict + "=" + os.Getenv(Strict), Servers + "=" + os.Getenv(Servers)}
 	out, err := cmd.CombinedOutput()
 	require.NoError(t, err, "%s", out)
+	if benchmark {
+		relay(b, string(out))
+		return false
+	}
 	if !strings.Contains(string(out), "--- PASS: "+t.Name()+" ") {
 		Missing(t, "the test did not run offline:\n"+string(out))
 	}
 	t.Logf("%s", out)
 	return false
+}
+
+// relay reports the metrics on a benchmark's line of results.
+func relay(b *testing.B, out string) {
+	line := regexp.MustCompile(`(?m)^` + regexp.QuoteMeta(b.Name()) + `\S*\s+1\s(.*)`).FindStringSubmatch(out)
+	if line == nil {
+		Missing(b, "the benchmark did not run offline:\n"+out)
+	}
+	b.ReportMetric(0, "ns/op")
+	for metric := range slices.Chunk(strings.Fields(line[1]), 2) {
+		value, err := strconv.ParseFloat(metric[0], 64)
+		require.NoError(b, err)
+		b.ReportMetric(value, metric[1])
+	}
 }
 
 // Program returns the path of the tests' own claude, codex or copilot. It fails
