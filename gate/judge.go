@@ -21,9 +21,14 @@ const maxCitationTries = 3
 // change did not touch is marked so. In a later round the agent is also shown
 // what changed since it last looked, and its own open findings.
 func Judge[In, Out handoff.Handoff, J Judgement](judge agent.Agent[Submission[In, Out], J]) Gate[In, Out] {
+	return judged(judge, false)
+}
+
+// judged is [Judge]. A lean judge is not shown again what it has passed.
+func judged[In, Out handoff.Handoff, J Judgement](judge agent.Agent[Submission[In, Out], J], lean bool) Gate[In, Out] {
 	judge = readOnly(judge)
 	return Func(judge.Name(), func(ctx context.Context, w Work[In, Out]) (Verdict, error) {
-		task, err := taskOf(ctx, w, judge.Name())
+		task, err := taskOf(ctx, w, judge.Name(), lean)
 		if err != nil {
 			return Verdict{}, err
 		}
@@ -50,13 +55,17 @@ func Judge[In, Out handoff.Handoff, J Judgement](judge agent.Agent[Submission[In
 }
 
 // Reviewer is [Judge] for a definition that a model carries out. A wrong
-// citation is mended in the same conversation, which costs less.
+// citation is mended in the same conversation, which costs less. It has
+// [Submission.Tools]. When a [Review] has sent work back, the files that have
+// not changed since are listed and not shown again.
 func Reviewer[In, Out handoff.Handoff, J Judgement](d agent.Definition) Gate[In, Out] {
-	return Judge(agent.New(d, &agent.Options[Submission[In, Out], J]{Check: func(s Submission[In, Out], judgement J) error {
+	cites := func(s Submission[In, Out], judgement J) error {
 		// Judge reports an error in reading the tree.
 		_, faults, _ := s.place(judgement.Verdict().Findings)
 		return faults.Err()
-	}}))
+	}
+	_, lean := any(new(J)).(*Review) // other judgements are of the whole
+	return judged(agent.New(d, &agent.Options[Submission[In, Out], J]{Check: cites, ToolsFor: Submission[In, Out].Tools}), lean)
 }
 
 func readOnly[In, Out handoff.Handoff](a agent.Agent[In, Out]) agent.Agent[In, Out] {
@@ -74,7 +83,7 @@ func limited(v Verdict, judgement Judgement, recent []Verdict) Verdict {
 }
 
 // taskOf returns the task of the named judge.
-func taskOf[In, Out handoff.Handoff](ctx context.Context, w Work[In, Out], judge string) (agent.Task[Submission[In, Out]], error) {
+func taskOf[In, Out handoff.Handoff](ctx context.Context, w Work[In, Out], judge string, lean bool) (agent.Task[Submission[In, Out]], error) {
 	task := agent.Task[Submission[In, Out]]{Workspace: w.Workspace, Replies: w.Replies}
 	var err error
 	if task.Input, err = submissionOf(ctx, w); err != nil {
@@ -85,16 +94,8 @@ func taskOf[In, Out handoff.Handoff](ctx context.Context, w Work[In, Out], judge
 		last := own[len(own)-1]
 		b.WriteString("# You have looked at this before\n\nCheck that your open findings are mended, and that what changed since brings nothing new. Do not start over on what you passed.\n")
 		list(&b, "Your open findings", last.Findings.Only(handoff.Blocking))
-		if last.Tree != w.Tree {
-			patches, err := w.Workspace.Repo().Diff(ctx, last.Tree, w.Tree, diffContext)
-			if err != nil {
-				return task, err
-			}
-			// A base that was merged in meanwhile is not theirs to review.
-			patches = slices.DeleteFunc(patches, func(p workspace.Patch) bool {
-				return !slices.ContainsFunc(task.Input.patches, func(own workspace.Patch) bool { return own.Path == p.Path })
-			})
-			b.WriteString("\n## What changed since\n\n" + RenderDiff(patches))
+		if err := task.Input.recap(ctx, w, last, lean); err != nil {
+			return task, err
 		}
 	}
 	list(&b, "Waived by a person, so do not raise these again", w.Waived())

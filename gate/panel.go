@@ -9,6 +9,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/lockflight/lockflight/agent/workspace"
 	"github.com/lockflight/lockflight/handoff"
 	"github.com/lockflight/lockflight/handoff/journal"
 )
@@ -45,6 +46,7 @@ func (p panel[In, Out]) Check(ctx context.Context, w Work[In, Out]) (Verdict, er
 	if err := distinct(p.name, p.gates); err != nil {
 		return Verdict{}, err
 	}
+	w.diffs = &diffs{known: map[[2]workspace.Tree]diff{}}
 	verdicts, errs := make([]Verdict, len(p.gates)), make([]error, len(p.gates))
 	var group errgroup.Group
 	for i, member := range p.gates {

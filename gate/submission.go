@@ -10,7 +10,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/lockflight/lockflight/agent/workspace"
 	"github.com/lockflight/lockflight/handoff"
 )
 
@@ -20,10 +19,14 @@ type Submission[In, Out handoff.Handoff] struct {
 	Output Out `json:"output"`
 	// Checks is what the gates that are not opinions have found, as Markdown.
 	Checks string `json:"checks,omitempty"`
-	// Diff is the change since the workspace's base, as Markdown.
+	// Diff is the change since the workspace's base, as from [RenderDiff].
 	Diff string `json:"diff,omitempty"`
+	// Since is the part of the change that came after the judge last looked.
+	Since string `json:"since,omitempty"`
 
-	patches []workspace.Patch
+	change diff
+	// hint says how to read what Diff only lists.
+	hint string
 	// read returns a file of the tree under review. It is nil without files.
 	read func(path string) ([]byte, error)
 }
@@ -34,7 +37,7 @@ func (Submission[In, Out]) Kind() string { return "submission" }
 // Paths returns the files that the work is about.
 func (s Submission[In, Out]) Paths() []string {
 	paths := slices.Concat(handoff.Paths(s.Input), handoff.Paths(s.Output))
-	for _, p := range s.patches {
+	for _, p := range s.change {
 		paths = append(paths, p.Path)
 	}
 	slices.Sort(paths)
@@ -50,6 +53,9 @@ func (s Submission[In, Out]) Markdown() string {
 	if s.Diff != "" {
 		text += "\n## The change\n\n" + s.Diff
 	}
+	if s.Since != "" {
+		text += "\n## What changed since you last looked\n\n" + s.Since
+	}
 	return text
 }
 
@@ -61,10 +67,11 @@ func submissionOf[In, Out handoff.Handoff](ctx context.Context, w Work[In, Out])
 		}
 	}
 	if ws := w.Workspace; ws != nil {
-		if s.patches, err = ws.Repo().Diff(ctx, ws.BaseTree(), w.Tree, diffContext); err != nil {
+		if s.change, err = w.diffs.between(ctx, ws.Repo(), ws.BaseTree(), w.Tree); err != nil {
 			return s, err
 		}
-		s.Diff = RenderDiff(s.patches)
+		s.hint = fmt.Sprintf("read_diff gives a listed file's diff. If you have no such tool, run `git diff %.12s %.12s -- PATH`.", ws.BaseTree(), w.Tree)
+		s.Diff = s.change.markdown(s.hint)
 		s.read = func(path string) ([]byte, error) { return ws.Repo().ReadFile(ctx, w.Tree, path) }
 	}
 	return s, nil
@@ -80,7 +87,7 @@ func (s Submission[In, Out]) place(findings handoff.Findings) (handoff.Findings,
 			continue
 		}
 		f.Path = path.Clean(strings.ReplaceAll(f.Path, `\`, "/"))
-		changed := slices.IndexFunc(s.patches, func(p workspace.Patch) bool { return p.Path == f.Path })
+		changed := s.change.index(f.Path)
 		content, err := s.read(f.Path)
 		missing, fault := errors.Is(err, fs.ErrNotExist), ""
 		lines := bytes.Count(bytes.TrimSuffix(content, []byte("\n")), []byte("\n")) + 1
@@ -94,12 +101,12 @@ func (s Submission[In, Out]) place(findings handoff.Findings) (handoff.Findings,
 		case f.Line > lines:
 			fault = fmt.Sprintf("%s has %d lines, so no line %d", f.Path, lines, f.Line)
 		default:
-			f.Outside = len(s.patches) > 0 && (changed < 0 || f.Line > 0 && !s.patches[changed].Covers(f.Line))
+			f.Outside = len(s.change) > 0 && (changed < 0 || f.Line > 0 && !s.change[changed].Covers(f.Line))
 		}
 		if fault != "" {
 			faults.Addf(fmt.Sprintf("findings[%d]", i), "%s; cite a real place, or leave out path and line", fault)
 			f.Text += " (It cited " + f.Place() + ", which does not exist.)"
-			f.Path, f.Line, f.Outside = "", 0, len(s.patches) > 0
+			f.Path, f.Line, f.Outside = "", 0, len(s.change) > 0
 		}
 		findings[i] = f
 	}

@@ -33,6 +33,7 @@ type Work[In, Out handoff.Handoff] struct {
 
 	// settled holds the verdicts that stand after a waiver.
 	settled map[string]Verdict
+	diffs   *diffs
 }
 
 // Waived returns all the findings that people have waived so far.
@@ -61,6 +62,6 @@ func (o over[In, Out, InnerIn, InnerOut]) Check(ctx context.Context, w Work[In, 
 	in, out := o.pick(w.Input, w.Output)
 	return o.inner.Check(ctx, Work[InnerIn, InnerOut]{
 		Input: in, Output: out, Workspace: w.Workspace, Tree: w.Tree, Replies: w.Replies,
-		Passed: w.Passed, Earlier: w.Earlier, Tries: w.Tries, Last: w.Last, settled: w.settled,
+		Passed: w.Passed, Earlier: w.Earlier, Tries: w.Tries, Last: w.Last, settled: w.settled, diffs: w.diffs,
 	})
 }

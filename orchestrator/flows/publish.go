@@ -116,7 +116,9 @@ func ProposalOf(ctx context.Context, describer agent.Agent[Delivery, Description
 	if err != nil {
 		return p, err
 	}
-	delivery, err := DeliveryOf(ctx, w.Workspace, w.Tree, w.Input.Item, w.Input.Plan.Markdown()+"\n"+w.Output.Markdown())
+	// The item has the criteria and the diff the files, so the plan's summary is enough.
+	account := "## Plan\n\n" + plain.Prose(w.Input.Plan.Summary) + "\n\n" + w.Output.Markdown()
+	delivery, err := DeliveryOf(ctx, w.Workspace, w.Tree, w.Input.Item, account)
 	if err != nil {
 		return p, err
 	}
@@ -130,10 +132,10 @@ func ProposalOf(ctx context.Context, describer agent.Agent[Delivery, Description
 
 // DeliveryOf returns what a describer needs to know of the change that a tree holds.
 func DeliveryOf(ctx context.Context, ws *workspace.Workspace, tree workspace.Tree, item tracker.Item, account string) (Delivery, error) {
-	patches, err := ws.Repo().Diff(ctx, ws.BaseTree(), tree, 1)
+	diff, err := gate.RenderDiff(ctx, ws.Repo(), ws.BaseTree(), tree, 1)
 	if err != nil {
 		return Delivery{}, err
 	}
 	subjects, err := ws.Repo().Git(ctx, "log", "-8", "--no-merges", "--no-show-signature", "--format=%s", ws.Base(), "--")
-	return Delivery{Item: item, Account: account, Diff: gate.RenderDiff(patches), Subjects: strings.Split(plain.Printable(subjects), "\n")}, err
+	return Delivery{Item: item, Account: account, Diff: diff, Subjects: strings.Split(plain.Printable(subjects), "\n")}, err
 }

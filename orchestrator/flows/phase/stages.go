@@ -163,7 +163,7 @@ func buildThenTest() agent.Agent[flows.Job, flows.Built] {
 // qualityThenValidator lets quality mend tests as well as code. Whatever it
 // changes is proved again.
 func qualityThenValidator() judge {
-	mender := agent.Writing(agent.New[submission, gate.Quality](flows.Definition(quality), nil), func(s submission) workspace.Policy {
+	mender := agent.Writing(agent.New(flows.Definition(quality), &agent.Options[submission, gate.Quality]{ToolsFor: submission.Tools}), func(s submission) workspace.Policy {
 		job := s.Input.With(s.Output)
 		code, tests := job.CodePolicy(), job.TestPolicy()
 		return workspace.Policy{
