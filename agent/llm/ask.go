@@ -25,14 +25,17 @@ const bytesPerToken = 3
 func (c *conversation) ask(ctx context.Context) (Reply, error) {
 	opts := c.loop.opts
 	messages := c.history.messages(opts)
+	dropRepeats(messages)
 	tools, err := json.Marshal(c.offered)
 	if err != nil {
 		return Reply{}, fmt.Errorf("a tool's schema is not JSON: %w", err)
 	}
 	estimate := agent.Usage{Input: int64(len(tools)+size(messages)) / bytesPerToken, Output: int64(opts.MaxTokens)}
 	return agent.Spend(ctx, agent.ModelCall{Model: opts.Name, Estimate: estimate}, func(ctx context.Context) (Reply, agent.Usage, error) {
+		var err error
 		if len(c.history.exchanges) == 0 {
-			defer c.loop.cache.await(ctx, string(tools)+c.history.prompt.System+c.history.prompt.Shared)()
+			done := c.loop.cache.await(ctx, string(tools)+c.history.prompt.System+c.history.prompt.Shared)
+			defer func() { done(err) }()
 		}
 		response, err := c.generate(ctx, messages)
 		if overflowed(err) {

@@ -38,12 +38,14 @@ type history struct {
 
 func (h *history) messages(opts Options) []llms.MessageContent {
 	opening := llms.MessageContent{Role: llms.ChatMessageTypeHuman}
-	if h.prompt.Shared != "" {
-		var shared llms.ContentPart = llms.TextPart(h.prompt.Shared + "\n\n")
-		if opts.CacheBreakpoint {
-			shared = llms.WithCacheControl(shared, &llms.CacheControl{Type: "ephemeral"})
+	switch {
+	case h.prompt.Shared == "":
+	case opts.CacheBreakpoint:
+		for _, layer := range layers(h.prompt.Shared) {
+			opening.Parts = append(opening.Parts, llms.WithCacheControl(llms.TextPart(layer), &llms.CacheControl{Type: "ephemeral"}))
 		}
-		opening.Parts = append(opening.Parts, shared)
+	default:
+		opening.Parts = append(opening.Parts, llms.TextPart(h.prompt.Shared+"\n\n"))
 	}
 	opening.Parts = append(opening.Parts, llms.TextPart(h.prompt.Own+h.digest()))
 	messages := []llms.MessageContent{llms.TextParts(llms.ChatMessageTypeSystem, h.prompt.System), opening}

@@ -39,7 +39,7 @@ type Options struct {
 	MaxTokens int
 	// Timeout bounds one try of a call.
 	Timeout time.Duration
-	// CacheBreakpoint wraps the shared part of the prompt in
+	// CacheBreakpoint wraps the shared part of the prompt in up to three
 	// [llms.CachedContent]. Leave it off for a model that does not know that
 	// type: langchaingo's OpenAI client drops its text.
 	CacheBreakpoint bool
@@ -61,6 +61,9 @@ func New(model llms.Model, opts *Options) *Loop {
 	return &Loop{model: model, opts: o}
 }
 
+// thrift is for the loop's own agents, since each reply sends the whole conversation again.
+const thrift = "\nMake calls that do not depend on each other together, in one reply."
+
 // Name returns the model's spec.
 func (l *Loop) Name() string { return l.opts.Name }
 
@@ -76,7 +79,7 @@ func (l *Loop) Run(ctx context.Context, r agent.Request) ([]byte, error) {
 		return nil, err
 	}
 	c.history.prompt, err = journal.DoKind(ctx, KindPrompt, "prompt", func(context.Context) (Prompt, error) {
-		return Prompt{System: agent.Ground, Shared: plain.Mask(r.Shared()), Own: plain.Mask(r.Own())}, nil
+		return Prompt{System: agent.Ground + thrift, Shared: plain.Mask(r.Shared()), Own: plain.Mask(r.Own())}, nil
 	})
 	if err != nil {
 		return nil, err

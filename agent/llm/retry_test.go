@@ -129,7 +129,7 @@ func TestAPanelsFirstRequestWarmsTheCache(t *testing.T) {
 	}{
 		{"too small to cache", 100, s, []time.Duration{0, 0, 0, s, s, s}},
 		{"the rest follow the first", 8000, s, []time.Duration{0, s, s, s, 2 * s, 2 * s}},
-		{"a slow first has only a head start", 8000, 60 * s, []time.Duration{0, 3 * s, 3 * s, 60 * s, 63 * s, 63 * s}},
+		{"a slow first has only a head start", 8000, 60 * s, []time.Duration{0, 20 * s, 20 * s, 60 * s, 80 * s, 80 * s}},
 	} {
 		synctest.Test(t, func(t *testing.T) {
 			var mu sync.Mutex

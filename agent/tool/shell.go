@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"path/filepath"
 	"runtime"
 	"strings"
 
@@ -44,5 +45,8 @@ func shell(ctx context.Context, env Env, args shellArgs) (string, error) {
 	if result.TimedOut {
 		end = fmt.Sprintf("[stopped after %v]", workspace.DefaultTimeout)
 	}
-	return strings.TrimLeft(strings.TrimRight(result.Output, "\n")+"\n"+end, "\n"), nil
+	// A stack trace names the worktree in every frame, and its path is long.
+	slash := string(filepath.Separator)
+	output := strings.NewReplacer("file://"+env.Workspace.Dir()+slash, "."+slash, env.Workspace.Dir()+slash, "."+slash).Replace(result.Output)
+	return strings.TrimLeft(strings.TrimRight(output, "\n")+"\n"+end, "\n"), nil
 }

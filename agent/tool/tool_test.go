@@ -255,3 +255,10 @@ func TestShell2LongOutput(t *testing.T) {
 	shell, _ := tool.Builtin("shell")
 	assert.Contains(t, shell.Describe(b.env), " in "+sandbox.None().Shell()+" ")
 }
+
+func TestShellOutputHasPathsFromTheRoot(t *testing.T) {
+	testenv.Need(t, "sh")
+	b := newBench(t, nil)
+	out := b.ok("shell", args{"command": `echo "at $PWD/src/a.js:3 and file://$PWD/b.mjs"; pwd`})
+	assert.Equal(t, "at ./src/a.js:3 and ./b.mjs\n"+b.env.Workspace.Dir()+"\n[exit code 0]", out)
+}

@@ -39,17 +39,18 @@ func openAnthropic(name string) (generator, error) {
 	}, nil
 }
 
-// anthropicRequest sets at most three of the four cache breakpoints that a
-// request may have: the caller's, the end of the request before, and its own
-// end. The second is needed because a lookup goes back only twenty blocks.
+const maxBreakpoints = 4
+
+// anthropicRequest sets cache breakpoints where the caller asks, at the end of
+// the request before, and at its own end. The second is needed because a lookup
+// goes back only twenty blocks. If there are too many, the earliest give way.
 func anthropicRequest(messages []llms.MessageContent, opts llms.CallOptions) (object, error) {
 	type turn struct {
 		Role    string   `json:"role"`
 		Content []object `json:"content"`
 	}
-	ephemeral := object{"type": "ephemeral"}
 	request := object{"max_tokens": cmp.Or(opts.MaxTokens, maxTokens)}
-	var system []object
+	var system, breakpoints []object
 	var turns []turn
 	for _, message := range messages {
 		role := "user"
@@ -63,7 +64,7 @@ func anthropicRequest(messages []llms.MessageContent, opts llms.CallOptions) (ob
 				return nil, err
 			}
 			if breakpoint {
-				block["cache_control"] = ephemeral
+				breakpoints = append(breakpoints, block)
 			}
 			switch last := len(turns) - 1; {
 			case message.Role == llms.ChatMessageTypeSystem:
@@ -78,8 +79,11 @@ func anthropicRequest(messages []llms.MessageContent, opts llms.CallOptions) (ob
 	}
 	for _, i := range []int{len(turns) - 3, len(turns) - 1} {
 		if i >= 0 && turns[i].Role == "user" {
-			turns[i].Content[len(turns[i].Content)-1]["cache_control"] = ephemeral
+			breakpoints = append(breakpoints, turns[i].Content[len(turns[i].Content)-1])
 		}
+	}
+	for _, block := range breakpoints[max(len(breakpoints)-maxBreakpoints, 0):] {
+		block["cache_control"] = object{"type": "ephemeral"}
 	}
 	request["messages"] = turns
 	var tools []object

@@ -123,6 +123,7 @@ func (r *responder) request(messages []llms.MessageContent, tools []llms.Tool, b
 		function.SetExtraFields(object{"parameters": json.RawMessage(schema)}) // a map would lose the order of the fields
 		request.Tools = append(request.Tools, responses.ToolUnionParam{OfFunction: function})
 	}
+	prefix := sha256.New()
 	for _, message := range messages {
 		items, err := inputItems(message, breakpoints)
 		if err != nil {
@@ -132,7 +133,8 @@ func (r *responder) request(messages []llms.MessageContent, tools []llms.Tool, b
 		for _, part := range message.Parts {
 			// Requests with one key are routed to one cache.
 			if shared, ok := uncached(part); ok {
-				request.PromptCacheKey = param.NewOpt(fmt.Sprintf("%.16x", sha256.Sum256(fmt.Append(nil, shared))))
+				prefix.Write(fmt.Append(nil, shared))
+				request.PromptCacheKey = param.NewOpt(fmt.Sprintf("%.16x", prefix.Sum(nil)))
 			}
 		}
 	}

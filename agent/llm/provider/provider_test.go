@@ -299,3 +299,17 @@ func TestDetect(t *testing.T) {
 	_, found := Detect()
 	assert.False(t, found, "another server need not have OpenAI's models")
 }
+
+func TestAnthropicGetsNoMoreBreakpointsThanItTakes(t *testing.T) {
+	replies, _ := fixture(t, "anthropic")
+	s, backend, filler := serve(t, replies...), open(t, "anthropic:m"), strings.Repeat("words ", 100)
+	_, err := run(t, agent.BackendFunc(func(ctx context.Context, r agent.Request) ([]byte, error) {
+		r.Context = filler
+		return backend.Run(ctx, r)
+	}), filler+"\n\n# The work\n\nA diff.")
+	require.NoError(t, err)
+	for i, rulesMarked := range []bool{true, false} {
+		assert.Equal(t, 4, strings.Count(s.bodies[i].Raw, "cache_control"))
+		assert.Equal(t, rulesMarked, s.bodies[i].Get("messages.0.content.0.cache_control").Exists())
+	}
+}
