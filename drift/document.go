@@ -33,6 +33,7 @@ type Document struct {
 	globs    []contextmgr.Glob
 	mentions []mention.Mention
 	// These keep what has been worked out.
+	lines     []string
 	declared  map[string]bool
 	rootVotes map[string]int
 }
@@ -112,6 +113,14 @@ func (d *Document) mentionsOf(kind mention.Kind) (mentions []mention.Mention) {
 		}
 	}
 	return mentions
+}
+
+// line returns the text of a line, counting from 1.
+func (d *Document) line(n int) string {
+	if d.lines == nil {
+		d.lines = strings.Split(d.Text, "\n")
+	}
+	return d.lines[n-1]
 }
 
 // on returns the mentions on a line.

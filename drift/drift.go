@@ -49,11 +49,11 @@ func (p *Pass) Report(f Finding) {
 	p.report.Findings = append(p.report.Findings, f)
 }
 
-// doubt reports, as a warning and only in a strict scan, a finding of a kind
-// that is wrong more than one time in ten.
-func (p *Pass) doubt(f Finding) {
-	if p.Strict {
-		f.Warning = true
+// reportIf reports a finding of a kind that is right nine times in ten. Any
+// other is a warning, and only in a strict scan.
+func (p *Pass) reportIf(sure bool, f Finding) {
+	if sure || p.Strict {
+		f.Warning = !sure
 		p.Report(f)
 	}
 }

@@ -2,10 +2,13 @@ package drift
 
 import (
 	"cmp"
+	"context"
 	"path"
 	"slices"
 	"strings"
+	"sync"
 
+	"github.com/lockflight/lockflight/drift/internal/grep"
 	"github.com/lockflight/lockflight/drift/internal/mention"
 )
 
@@ -45,13 +48,55 @@ func (ix *Index) grounded(d *Document) bool {
 	})
 }
 
-// stranded reports whether a document had a name when a commit removed the
-// thing. That is the firmest evidence that it meant this one.
-func (ix *Index) stranded(d *Document, name, commit string) bool {
-	return ix.history().Said(commit, d.Path, name)
+// A timing says when a line was written, beside the commit that removed what it names.
+type timing int
+
+const (
+	// afterwards: the document took up the name with the removal or after it. Its
+	// author may have known, and meant the past or something else.
+	afterwards timing = iota
+	// reworded: the document had the name, and the line has been edited since.
+	reworded
+	// stranded: the line has not been touched since the thing was there.
+	stranded
+)
+
+func (ix *Index) timing(c claim, commit string) timing {
+	switch then := ix.history().Before(commit, c.document.Path); {
+	case !strings.Contains(then, c.Text):
+		return afterwards
+	case strings.Contains(then, strings.TrimSpace(c.document.line(c.Line))):
+		return stranded
+	}
+	return reworded
 }
 
-// bearsOn reports whether a removal is evidence against a document's use of a name.
-func (ix *Index) bearsOn(d *Document, name, commit string) bool {
-	return !ix.borrowed(d) || ix.stranded(d, name, commit)
+// bearsOn reports whether a removal is evidence against a claim. One that was
+// made afterwards must be a plain statement about this repository.
+func (ix *Index) bearsOn(c claim, commit string) bool {
+	return c.Claim == mention.Stated && !ix.borrowed(c.document) || ix.timing(c, commit) > afterwards
+}
+
+// spelt returns those of the paths that source code has in a string, as it
+// does the files that it reads and writes when it runs.
+func (ix *Index) spelt(ctx context.Context, names []string) (map[string]bool, error) {
+	found := map[string]bool{}
+	if len(names) == 0 {
+		return found, nil
+	}
+	var mu sync.Mutex
+	slices.Sort(names)
+	words := grep.NewWords(slices.Compact(names))
+	edge := func(text []byte, at int) bool {
+		return at >= 0 && at < len(text) && strings.IndexByte(`"'/`, text[at]) >= 0
+	}
+	return found, ix.repo.Each(ctx, isSource, func(_ string, text []byte) {
+		words.Find(text, func(name string, at int) {
+			if edge(text, at-1) && edge(text, at+len(name)) {
+				mu.Lock()
+				defer mu.Unlock()
+				found[name] = true
+			}
+		})
+	})
 }

@@ -1,6 +1,7 @@
 package drift_test
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 
@@ -55,4 +56,79 @@ func TestAStrandedNameIsNoExample(t *testing.T) {
 	testenv.Git(t, dir, "mv", "app.config.js", "app.config.ts")
 	commit(t, dir, nil, "rm", "-q", "store.go", "ops/example.yml")
 	assert.Equal(t, []string{"ItemStore", "app.config.js", "ops/example.yml"}, references(scan(t, dir, nil)))
+}
+
+// stale returns what is reported of rules that were written before a change to
+// the code, and of those written after it. In both, ~ is a backtick.
+func stale(t *testing.T, code, change files, before, after string, remove ...string) []string {
+	t.Helper()
+	dir := testenv.Repo(t, code)
+	commit(t, dir, files{"AGENTS.md": strings.ReplaceAll(before, "~", "`")})
+	if remove != nil {
+		testenv.Git(t, dir, append([]string{"rm", "-q"}, remove...)...)
+	}
+	commit(t, dir, change)
+	testenv.Write(t, dir, files{"AGENTS.md": strings.ReplaceAll(after, "~", "`")})
+	return references(scan(t, dir, nil))
+}
+
+func TestWhenALineWasWrittenDecides(t *testing.T) {
+	t.Parallel()
+	code := files{
+		"kiln/glaze.go": "package kiln\n\nfunc MixGlaze() {}\n\ntype (\n\tFiringLog struct {\n\t}\n)\n\nfunc TestCoolDown() {}\n", "kiln/shelf.html": "a",
+		"kiln/run.go":  "package kiln\n\nvar o = Options{\n\tpeakHeat: 9,\n}\nvar c = lib.NewSocket()\n",
+		"package.json": `{"scripts": {"fire": "a", "install": "b"}}`,
+	}
+	change := files{"kiln/run.go": "package kiln\n", "package.json": "{}"}
+	const rules = "Copy one such as ~kiln/glaze.go~.\n\nEdit ~shelf.html~.\n\nThe FiringLog has it all.\n\nTune ~peakHeat~ and ~NewSocket~.\n\n" +
+		"Run ~go test -run TestCoolDown~, ~pnpm fire~ and ~pnpm install~.\n\n~~~go\nfunc MixGlaze() {}\n~~~\n\nCall ~MixGlaze~.\n"
+	assert.Equal(t, []string{"kiln/glaze.go", "shelf.html", "FiringLog", "peakHeat", "TestCoolDown", "fire", "MixGlaze"},
+		stale(t, code, change, rules, rules, "kiln/glaze.go", "kiln/shelf.html"))
+	assert.Equal(t, []string{"TestCoolDown"}, stale(t, code, change, "Be brief.", rules, "kiln/glaze.go", "kiln/shelf.html"))
+}
+
+func TestAPathThatTheCodeSpellsMayBeMadeWhenItRuns(t *testing.T) {
+	t.Parallel()
+	code := files{"kiln/run.py": `open(dir / "plan.json"); open(dir / "heat.csv")`, "plan.json": "{}"}
+	const rule = "Each run has ~plan.json~"
+	assert.Equal(t, []string{"plan.json"}, stale(t, code, nil, rule+".", rule+".", "plan.json"), "nobody has looked at the line since")
+	assert.Equal(t, []string{"kiln/cool.csv"}, stale(t, code, nil, rule+".", rule+", ~kiln/heat.csv~ and ~kiln/cool.csv~.", "plan.json"))
+}
+
+func TestWhatTiesAPathWithNoHistoryToTheRepository(t *testing.T) {
+	t.Parallel()
+	cases := []struct{ why, file, text, want string }{
+		{"its folder is there", "rules", "Read ~kiln/heat/notes.txt~.", "kiln/heat/notes.txt"},
+		{"only the first is", "rules", "Read ~kiln/pots/large/~.", ""},
+		{"a build makes it", "rules", "The tools are in ~kiln/bin/~.", ""},
+		{"it is one of a series", "rules", "Read ~kiln/batch-1.md~.", ""},
+		{"a folder is left out", "rules", "Read ~kiln/cones~ and ~kiln/cones/table.go~.", "kiln/cones kiln/cones/table.go"},
+		{"so even a hedge is no excuse", "rules", "When it cracks, look in ~kiln/cool_down.go~ or ~kiln/warm_up.go~.", "kiln/cool_down.go"},
+		{"its neighbours are there", "rules", "- ~cool_down.go~\n- ~pre_heat.go~\n- ~table.go~", "pre_heat.go"},
+		{"it has none", "rules", "- ~cool_down.go~\n\n- ~pre_heat.go~", ""},
+		{"the name is anyone's", "rules", "- ~cool_down.go~\n- ~chart.js~\n- ~table.go~\n- ~_spec_helper.rb~", ""},
+		{"it is in a remark", "rules", "~~~\nkiln/\n└── heat/   # see the\n│           pots/ (large)\n~~~", ""},
+		{"a skill's code is deep in a real folder", "skills", "Read ~kiln/heat/cool_down.go~, ~kiln/heat/ramp.go~ and ~kiln/ramp.go~.", "kiln/heat/ramp.go"},
+		{"a skill runs it", "skills", "Read ~kiln/heat/cool_down.go~. Run ~bash kiln/fire.sh~.", "kiln/fire.sh"},
+		{"an example's neighbour", "skills", "~~~ts\nimport a from './pot.ts'\n~~~", ""},
+	}
+	all := files{"kiln/heat/cool_down.go": "", "kiln/heat/cones/table.go": "", "kiln/a.ts": ""}
+	name := func(i int) string { return fmt.Sprintf(".claude/%s/case-%d/SKILL.md", cases[i].file, i) }
+	for i, c := range cases {
+		all[name(i)] = fmt.Sprintf("---\nname: case-%d\ndescription: A case.\n---\n%s\n", i, strings.ReplaceAll(c.text, "~", "`"))
+	}
+	found := map[string][]string{}
+	for _, f := range scan(t, testenv.Repo(t, all), nil).Findings {
+		found[f.File] = append(found[f.File], f.Reference)
+	}
+	for i, c := range cases {
+		assert.Equal(t, c.want, strings.Join(found[name(i)], " "), c.why)
+	}
+}
+
+func TestATypeThatAMemberReturnedWasNotDeclared(t *testing.T) {
+	t.Parallel()
+	code := files{"Kiln.cs": "class Kiln {\n  public HttpReply<Pot> Fire() {}\n  public T LoadShelf<T>() {}\n  Task<int> CountPots();\n}\n"}
+	const rule = "Use ~HttpReply~, ~LoadShelf~ and ~CountPots~."
+	assert.Equal(t, []string{"CountPots", "LoadShelf"}, stale(t, code, nil, rule, rule, "Kiln.cs"))
 }

@@ -63,7 +63,7 @@ func (p *Pass) reportModule(ctx context.Context, c claim, m module) {
 	f := c.finding(fmt.Sprintf("The example imports %s, which is not in this repository.", c.Text))
 	for _, name := range m.was {
 		if ends := p.history().EndingIn(name); len(ends) > 0 && !mention.Invented(m.local(c)) {
-			if removal, _ := p.history().Removal(ctx, ends[0]); p.bearsOn(c.document, c.Text, removal.Commit) {
+			if removal, _ := p.history().Removal(ctx, ends[0]); p.bearsOn(c, removal.Commit) {
 				f.Text, f.Commit = f.Text+" "+gone(ends[0], removal), removal.Commit
 				p.Report(f)
 				return
@@ -74,8 +74,8 @@ func (p *Pass) reportModule(ctx context.Context, c claim, m module) {
 	stem := strings.TrimSuffix(path.Base(c.Text), path.Ext(c.Text))
 	shown := c.Via == mention.JavaScript && slices.ContainsFunc(c.Names, func(n mention.Mention) bool { return c.document.declares(n.Text) }) || c.document.declares(stem)
 	shown = shown || slices.ContainsFunc(c.Names, func(n mention.Mention) bool { return mention.Invented(n.Text) })
-	if !m.doubtful && !shown && !mention.Invented(m.local(c)) && !slices.ContainsFunc(m.was, p.Ignored) {
-		p.Report(f)
+	if !shown && !mention.Invented(m.local(c)) && !slices.ContainsFunc(m.was, p.Ignored) {
+		p.reportIf(!m.doubtful, f)
 	}
 }
 

@@ -12,7 +12,12 @@ import (
 var Globs = &Scanner{
 	Name: "globs",
 	Doc:  "A glob that says where a rule applies matches no file.",
-	Run:  eachDocument(scanGlobs),
+	Run: func(ctx context.Context, p *Pass) error {
+		for _, d := range p.Documents() {
+			scanGlobs(ctx, p, d)
+		}
+		return nil
+	},
 }
 
 func scanGlobs(ctx context.Context, p *Pass, d *Document) {

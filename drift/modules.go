@@ -118,8 +118,9 @@ func (ix *Index) scriptResolver() func(claim) module {
 			for _, file := range m.was {
 				m.files = append(m.files, ix.repo.EndingIn(file)...)
 			}
-			// Instructions sketch files that do not exist far more often than skills do.
-			m.doubtful = !hasScripts || ix.borrowed(c.document) || len(m.files) == 0 && c.document.skill == "" ||
+			// Instructions sketch files that do not exist far more often than skills do,
+			// and both sketch the file next to an example.
+			m.doubtful = !hasScripts || ix.borrowed(c.document) || len(m.files) == 0 && (c.document.skill == "" || c.Text == "./"+path.Base(name)) ||
 				len(m.files) > 0 && !strings.Contains(name, "/") && (c.document.skill == "" || len(m.files) > 1)
 			return m
 		}

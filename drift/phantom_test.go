@@ -68,7 +68,11 @@ var phantomCases = [][2]string{
 	{"~~~go\nimport (\n\t\"strings\"\n\t\"example.org/shop/cart\"\n\t\"example.org/shop/stock\"\n)\ncart.NewCart()\ncart.Empty(strings.Builder{})\n~~~", "example.org/shop/stock Empty"},
 	{"~~~ts\nimport { ApiClient,\n  ApiPool } from '@/api/client'\nimport { z } from 'zod'\nimport { a } from '../api/retry.js'\nimport b from '@/store'\n~~~", "ApiPool ../api/retry.js @/store"},
 	{"~~~python\nfrom ledger.books import post_entry, void_entry\nfrom ledger import books\nfrom ledger.audit import x\nfrom os.path import join\n~~~", "void_entry ledger.audit"},
-	{"~~~csharp\nusing System.Text;\nusing Shop.Orders;\nusing static Shop.Orders.OrderBook;\nusing Shop.Refunds;\nnew LegacyClient();\n~~~", "Shop.Refunds LegacyClient"},
+	{"~~~csharp\nusing System.Text;\nusing Shop.Orders;\nusing static Shop.Orders.OrderBook;\nusing Shop.Refunds;\nnew LegacyClient();\n~~~", "Shop.Refunds"},
+	{"~~~ts\nnew LegacyClient();\n~~~", "LegacyClient"},
+	{"~~~yaml\nsteps:\n  - run: make seed-db\n  - script: |\n      make build\n      ./cart/seed.sh\n    name: make tea\n~~~", "seed-db ./cart/seed.sh"},
+	{"| ~@hooks/*~ | ~web/src/hooks/*~ |\n| ~@api/*~ | ~web/src/api/*~ |", "web/src/hooks/"},
+	{"Call ~.FlushQuota()~ last. The rest is in old-client.ts, on Node.js.", "FlushQuota old-client.ts"},
 	{"~~~java\nimport org.shop.pay.Payer;\nimport org.shop.pay.Payee;\nimport org.slf4j.Logger;\n~~~", "org.shop.pay.Payee"},
 
 	{"Use ~strings.Builder~, ~IHostedService~ and ~useQueryClient~. Set ~KILN_TOKEN~, and call ~search_tickets~.", ""},

@@ -12,8 +12,7 @@ import (
 // A reference is a path as one document means it.
 type reference struct {
 	ix *Index
-	mention.Mention
-	document *Document
+	claim
 	// name is the path, cleaned, and bases the folders that it may start from.
 	name  string
 	bases []string
@@ -23,7 +22,7 @@ var hostName = lazy.Regexp(`^(?:[\w-]+\.)+(?:com|org|net|io|dev|ai|sh)/`)
 
 // reference returns nil for a mention that claims nothing about the repository.
 func (ix *Index) reference(d *Document, m mention.Mention) *reference {
-	ref := &reference{ix: ix, Mention: m, document: d, name: path.Clean(m.Text), bases: d.bases()}
+	ref := &reference{ix: ix, claim: claim{m, d}, name: path.Clean(m.Text), bases: d.bases()}
 	if m.Place == mention.Link && !path.IsAbs(m.Text) {
 		ref.bases = slices.Concat([]string{path.Dir(d.Path)}, ref.bases)
 	}
@@ -104,7 +103,13 @@ func spellings(name string) []string {
 	return names
 }
 
+// exists reports whether the path is there, or could be without git knowing.
 func (ref *reference) exists() bool {
+	return ref.tracked() || ref.ignoredBelow() || ref.cutAtSpace() ||
+		slices.ContainsFunc(ref.bases, func(base string) bool { return ref.ix.Ignored(path.Join(base, ref.name)) })
+}
+
+func (ref *reference) tracked() bool {
 	for i, name := range spellings(ref.name) {
 		if i == 1 && isSource(ref.name) && slices.ContainsFunc(ref.bases, func(base string) bool { return ref.ix.history().Had(path.Join(base, ref.name)) }) {
 			break // it meant the file that was here, and not one with another extension
@@ -113,7 +118,7 @@ func (ref *reference) exists() bool {
 			return true
 		}
 	}
-	return slices.ContainsFunc(ref.bases, func(base string) bool { return ref.ix.Ignored(path.Join(base, ref.name)) }) || ref.ignoredBelow() || ref.cutAtSpace()
+	return false
 }
 
 // cutAtSpace reports whether the path is the start of one that has a space in it.

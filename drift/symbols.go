@@ -26,12 +26,13 @@ func scanSymbols(ctx context.Context, p *Pass) error {
 	var claims []claim
 	var names []string
 	for _, c := range p.claims(mention.Symbol) {
-		c.Via = ""
 		for _, part := range identifiers().FindAllString(c.Text, -1) {
 			if c.Text = part; len(part) > 3 && part != strings.ToUpper(part) && !mention.Invented(part) && (mention.Distinctive(part) || isType(part)) {
 				claims, names = append(claims, c), append(names, part)
 			}
-			c.Via = part
+			if c.Place == mention.Code {
+				c.Via = part
+			}
 		}
 	}
 	inCode, err := p.InCode(ctx, names)
@@ -44,30 +45,57 @@ func scanSymbols(ctx context.Context, p *Pass) error {
 	}
 	traces := p.declarations(ctx, names)
 	for _, c := range claims {
-		switch t, removed := traces[c.Text]; {
+		t, declared := traces[c.Text]
+		if !declared {
+			t = traces[set+c.Text]
+		}
+		switch {
 		case inCode[c.Text] || p.filesOf(c.Text) != nil:
-		case removed && p.meant(c, t.Commit):
+		case t.From != "" && (c.Place == mention.Code || speaks(t.From, c.Via)) && p.meant(c, t, declared):
 			f := c.finding(gone(c.Text, t.Removal) + " It was declared in " + t.From + ".")
 			if f.Commit = t.Commit; t.Certain {
 				f.Replacement = t.To
 			}
 			p.Report(f)
-		case p.Strict && !c.document.declares(c.Text) && (isType(c.Text) || p.placed(c)):
-			p.doubt(c.finding(fmt.Sprintf("%s is nowhere in the code.", c.Text)))
+		case p.Strict && c.Place != mention.Prose && !c.document.declares(c.Text) && (isType(c.Text) || p.placed(c)):
+			p.reportIf(false, c.finding(fmt.Sprintf("%s is nowhere in the code.", c.Text)))
 		}
 	}
 	return nil
 }
 
-// meant reports whether it is no accident that the code declared a name until a
-// commit. If it may be, the document must have had the name while the code did.
-func (ix *Index) meant(c claim, commit string) bool {
-	distinct, borrowed := mention.Distinctive(c.Text), ix.borrowed(c.document)
-	if c.document.declares(c.Text) { // its example is its own, or a copy of the code
-		return distinct && !borrowed && c.Place != mention.Example && ix.stranded(c.document, c.Text, commit)
+// meant reports whether it is no accident that the code had a name until it was
+// removed. The less the name or its place says, the more the timing must.
+func (ix *Index) meant(c claim, t repo.Trace, declared bool) bool {
+	distinct, borrowed, inSpan := mention.Distinctive(c.Text), ix.borrowed(c.document), c.Place == mention.Code
+	switch when := ix.timing(c, t.Commit); {
+	case !declared: // a field, a key or a parameter, which may be a library's
+		return when > afterwards && distinct && !borrowed && inSpan && c.Claim == mention.Stated
+	case c.document.declares(c.Text): // its example is its own, or a copy of the code
+		return when > afterwards && distinct && !borrowed
+	case c.Place == mention.Prose:
+		return when == stranded && !borrowed
+	case when == afterwards:
+		return distinct && !borrowed && c.Claim == mention.Stated && (inSpan || isType(c.Text))
 	}
-	return distinct && !borrowed && (isType(c.Text) || c.Place != mention.Example) ||
-		!mockName().MatchString(c.Text) && (isType(c.Text) || !borrowed) && ix.stranded(c.document, c.Text, commit)
+	return !mockName().MatchString(c.Text) && (isType(c.Text) || !borrowed)
+}
+
+// speaks reports whether a file may be in an example's language.
+func speaks(file, language string) bool {
+	switch ext := path.Ext(file); language {
+	case mention.Go:
+		return ext == ".go"
+	case mention.JavaScript:
+		return isScript(file)
+	case mention.Python:
+		return ext == ".py"
+	case mention.CSharp:
+		return ext == ".cs" || ext == ".razor"
+	case mention.Java:
+		return ext == ".java" || ext == ".kt" || ext == ".scala"
+	}
+	return true
 }
 
 // placed reports whether the line says where in this repository a name is, by
@@ -94,6 +122,9 @@ func (ix *Index) filesOf(name string) (files []string) {
 	return files
 }
 
+// set goes before a name to stand for a line that sets it, which is less than declaring it.
+const set = "="
+
 // declarations returns where history last shows each name declared, and what it became.
 func (p *Pass) declarations(ctx context.Context, names []string) map[string]repo.Trace {
 	words := grep.NewWords(names)
@@ -102,8 +133,13 @@ func (p *Pass) declarations(ctx context.Context, names []string) map[string]repo
 			return nil
 		}
 		words.Find(text, func(name string, at int) {
-			if !slices.Contains(declared, name) && mention.Declares(grep.Near(text, at), name) {
+			if slices.Contains(declared, name) {
+				return
+			}
+			if line := grep.Near(text, at); mention.Declares(line, name) {
 				declared = append(declared, name)
+			} else if mention.Sets(line, name) && !slices.Contains(declared, set+name) {
+				declared = append(declared, set+name)
 			}
 		})
 		return declared

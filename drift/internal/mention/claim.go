@@ -82,7 +82,7 @@ func (p *parser) blockClaim(end int) Claim {
 }
 
 var (
-	placeholder = cue(`(?:^|[^a-z])(?:foo|bar|baz|qux|xxx+|xyz|abc|yyyy|nnn+|my(?:entity|feature|app|command|module|service|file|class)?|your|some|something|thing|whatever|placeholder|specific|special|another|example)(?:[^a-z]|$)|path/to|(?:^|/)new[-_]|_examples?\b|(?:file|dir|module|package|feature|component|service|tool|test|script|command|fixture)[-_]?name|[-_]name\.|(?:^|/)(?:file|name|x|test_file)\d?\.`)
+	placeholder = cue(`(?:^|[^a-z])(?:foo|bar|baz|qux|xxx+|xyz|abc|yyyy|nnn+|my(?:entity|feature|app|command|module|service|file|class)?|your|some|something|thing|whatever|placeholder|specific|special|another|example)(?:[^a-z]|$)|path[/_-]to|[a-z]-\d\.\w+$|(?:^|/)new[-_]|_examples?\b|(?:file|dir|module|package|feature|component|service|tool|test|script|command|fixture)[-_]?name|[-_]name\.|(?:^|/)(?:file|name|x|test_file)\d?\.`)
 	humps       = lazy.Regexp(`([a-z\d])([A-Z])`)
 )
 

@@ -34,7 +34,9 @@ var (
 	// elsewhere take arguments that look like paths and are not this repository's.
 	elsewhere    = []string{"gh", "docker", "kubectl", "helm", "ssh", "scp", "echo", "az", "aws", "brew", "adb", "printf"}
 	interpreters = []string{"bash", "sh", "pwsh", "python", "python3", "node"}
-	gitPaths     = []string{"add", "diff", "log", "blame"}
+	// ownCommands are built into pnpm, yarn or bun, and are common names for scripts too.
+	ownCommands = []string{"install", "publish", "pack", "version", "update", "upgrade", "link", "audit", "init", "setup", "deploy", "build", "test"}
+	gitPaths    = []string{"add", "diff", "log", "blame"}
 )
 
 func (p *parser) command(s *shell, index int, line string, claim Claim) {
@@ -65,6 +67,26 @@ func (p *parser) command(s *shell, index int, line string, claim Claim) {
 	}
 }
 
+// step matches the keys whose value a CI service or a task runner gives to a shell.
+var step = lazy.Regexp(`^(\s*(?:- )?)(?:run|script|bash|pwsh|powershell|cmds?|command):\s*(?:[|>][+-]?\s*$|(.*))`)
+
+// pipeline adds the commands in a block of YAML.
+func (p *parser) pipeline(start, end int, claim Claim) {
+	var s shell
+	keyAt := -1
+	for i := start; i < end; i++ {
+		line := strings.TrimLeft(p.lines[i], " ")
+		if keyAt >= 0 && (line == "" || len(p.lines[i])-len(line) > keyAt) {
+			p.command(&s, i, strings.TrimPrefix(line, "- "), claim)
+		} else if m := step().FindStringSubmatch(p.lines[i]); m != nil {
+			s, keyAt = shell{}, len(m[1])
+			p.command(&s, i, strings.Trim(m[2], `"'`), claim)
+		} else {
+			keyAt = -1
+		}
+	}
+}
+
 func (p *parser) simple(s *shell, index int, words []string, claim Claim) {
 	if len(words) > 1 && words[0] == "docker" && words[1] == "compose" {
 		words = append([]string{"docker-compose"}, words[2:]...)
@@ -85,8 +107,9 @@ func (p *parser) simple(s *shell, index int, words []string, claim Claim) {
 		s.made = append(s.made, args...)
 		return
 	}
-	for _, name := range tasks(program, args) {
-		p.add(Mention{Kind: Script, Place: Command, Claim: claim, Text: name, Via: program}, index)
+	names, least := tasks(program, args)
+	for _, name := range names {
+		p.add(Mention{Kind: Script, Place: Command, Claim: max(claim, least), Text: name, Via: program}, index)
 	}
 	for i, word := range words {
 		if i > 0 && writesTo().MatchString(words[i-1]) || writesTo().MatchString(word) {
@@ -106,8 +129,9 @@ func (p *parser) simple(s *shell, index int, words []string, claim Claim) {
 
 var writesTo = lazy.Regexp(`^(?:\d?>>?|-o$|--?(?:out|dest|save|report|log|results)[\w-]*|--[\w-]+-file$|new$|init$|create$)`)
 
-// tasks returns the scripts or targets that a command runs.
-func tasks(program string, args []string) []string {
+// tasks returns the scripts or targets that a command runs. The claim is
+// hedged where the word could as well be a program.
+func tasks(program string, args []string) (names []string, claim Claim) {
 	// These flags are followed by a value.
 	valued := []string{"-C", "-f", "--file", "--filter", "-F", "-w", "--workspace", "workspace", "--prefix", "--cwd", "--dir", "--justfile"}
 	var plain []string
@@ -120,12 +144,12 @@ func tasks(program string, args []string) []string {
 		}
 	}
 	if len(plain) == 0 {
-		return nil
+		return nil, claim
 	}
 	switch program {
 	case "make", "just":
 		if slices.Contains([]string{"sure", "a", "an", "the", "it", "changes"}, plain[0]) {
-			return nil
+			return nil, claim
 		}
 		if program == "just" {
 			plain = plain[:1] // the rest are its arguments
@@ -133,19 +157,21 @@ func tasks(program string, args []string) []string {
 	case "npm", "pnpm", "yarn", "bun":
 		switch run := plain[0] == "run" || plain[0] == "run-script"; {
 		case slices.Contains(args, "--if-present"):
-			return nil
+			return nil, claim
 		case run && len(plain) > 1 && !strings.ContainsAny(plain[1], "./"):
 			plain = plain[1:2]
 		case program == "npm" && plain[0] == "test", program != "npm" && strings.Contains(plain[0], ":"):
-			plain = plain[:1] // any other word could be a command or a program
+			plain = plain[:1]
+		case program != "npm" && !run && !slices.Contains(ownCommands, plain[0]):
+			plain, claim = plain[:1], Hedged
 		default:
-			return nil
+			return nil, claim
 		}
 	default:
-		return nil
+		return nil, claim
 	}
 	if end := slices.IndexFunc(plain, func(name string) bool { return !taskName().MatchString(name) }); end >= 0 {
-		return plain[:end]
+		return plain[:end], claim
 	}
-	return plain
+	return plain, claim
 }

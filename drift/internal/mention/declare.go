@@ -9,12 +9,20 @@ import (
 var (
 	// Each of these ends where the name begins.
 	keyword = lazy.Regexp(`^\s*(?:[\w()@]+\s+)*(?:class|interface|struct|enum|record|trait|type|object|protocol|module|func|function\*?|def|fn|fun)\s+(?:\([^()]*\)\s*|self\.)?$|^(?:export\s+)?(?:const|var|let)\s+$`)
-	member  = lazy.Regexp(`^\s*(?:(?:public|private|protected|internal|static|async)\s+)+(?:[\w.<>,?\[\] ]+\s)?$`)
+	member  = lazy.Regexp(`^\s*(?:(?:public|private|protected|internal|static|async)\s+)+(?:[\w.<>,?\[\] ]+\s)?$|^\s+(?:void|[A-Z][\w.<>,?\[\]]*) $`)
+	// signature starts where a member's name ends. A generic type before one does not match.
+	signature = lazy.Regexp(`^(?:<[\w, ]+>)?\(|^ \{ get`)
+	// Each of these starts where a name at the start of a line ends.
+	body  = lazy.Regexp(`^\s+(?:struct|interface) \{|^\([^()]*\)(?:: [^=]+)? \{\s*$`)
+	value = lazy.Regexp(`^["']?\??(?::\s| = )`)
 )
 
 // Declares reports whether a line of source, in any common language, declares
 // the name as a type, a function or a top-level value.
 func Declares(line, name string) bool {
+	if rest, ok := strings.CutPrefix(strings.TrimSpace(line), name); ok && body().MatchString(rest) {
+		return true
+	}
 	if len(line) > maxLine || strings.HasPrefix(strings.TrimSpace(line), "import ") {
 		return false
 	}
@@ -23,11 +31,18 @@ func Declares(line, name string) bool {
 			continue
 		}
 		before, after := line[:at[0]], line[at[1]:]
-		if keyword().MatchString(before) || member().MatchString(before) && (strings.HasPrefix(after, "(") || strings.HasPrefix(after, "<") || strings.HasPrefix(after, " { get")) {
+		if keyword().MatchString(before) || member().MatchString(before) && signature().MatchString(after) {
 			return true
 		}
 	}
 	return false
+}
+
+// Sets reports whether a line of source starts by giving the name a value or a
+// type, as that of a field, a key or a parameter does.
+func Sets(line, name string) bool {
+	rest, ok := strings.CutPrefix(strings.TrimLeft(line, " \t\"'"), name)
+	return ok && value().MatchString(rest)
 }
 
 // Distinctive reports whether a name is made of several words, as in

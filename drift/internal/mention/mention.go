@@ -31,6 +31,7 @@ const (
 	Link
 	Command
 	Tree
+	// Example is in source code, in a fence or in a longer code span.
 	Example
 )
 
@@ -53,6 +54,8 @@ type Mention struct {
 	Claim Claim
 	Text  string
 	Line  int
+	// Block is shared by the mentions in one paragraph, list, table or fence.
+	Block int
 	// Sentence counts the sentences before it on its line.
 	Sentence int
 	// Dir is the folder that a command runs in, or the one above a tree's entry.
@@ -73,6 +76,7 @@ type parser struct {
 	found []Mention
 	// heading is the current section's, and lead the line that opens the current list or block.
 	heading, lead string
+	block         int
 }
 
 var (
@@ -106,6 +110,9 @@ func (p *parser) walk(text func(index int), block func(language string, start, e
 	p.dropComments(start)
 	for i := start; i < len(p.lines); i++ {
 		line := p.lines[i]
+		if line == "" || line[0] == '#' {
+			p.block++
+		}
 		if m := fenceStart().FindStringSubmatch(line); m != nil {
 			end := p.fenceEnd(i, m[1])
 			block(strings.ToLower(m[2]), i+1, end)
@@ -126,7 +133,7 @@ func (p *parser) walk(text func(index int), block func(language string, start, e
 }
 
 func (p *parser) add(m Mention, index int) {
-	m.Line = index + 1
+	m.Line, m.Block = index+1, p.block
 	p.found = append(p.found, m)
 }
 
@@ -155,7 +162,7 @@ func (p *parser) fence(language string, start, end int) {
 	claim := p.blockClaim(end)
 	for i := start; i < end; i++ {
 		if m := caption().FindStringSubmatch(p.lines[i]); m != nil {
-			p.path(Mention{Place: Example, Text: m[1], Claim: max(claim, Hedged)}, i)
+			p.path(Mention{Place: Example, Text: m[1], Claim: claim}, i)
 		}
 	}
 	switch language {
@@ -168,6 +175,8 @@ func (p *parser) fence(language string, start, end int) {
 		for i := start; i < end; i++ {
 			p.command(&s, i, p.lines[i], claim)
 		}
+	case "yaml", "yml":
+		p.pipeline(start, end, claim)
 	case "md", "markdown", "mdx":
 		for i := start; i < end; i++ {
 			p.prose(i, Hedged)

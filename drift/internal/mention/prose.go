@@ -22,7 +22,11 @@ var (
 	packageName = lazy.Regexp(`^[@\w][\w./@:-]*\w$`)
 	formalName  = lazy.Regexp(`^@[\w.-]+/[\w.-]+$|^[a-z\d.-]+\.[a-z]{2,4}/[\w./-]+$|^[a-z]+(?:\.[\w-]+)+:[\w.-]+$`)
 
-	symbol = lazy.Regexp(`^(?:new |await |@|\*|&)?([A-Za-z_]\w*(?:(?:\.|::|#)[A-Za-z_]\w*)*)(?:<[\w\s,.<>\[\]?]*>)?(?:\(.*\))?;?$`)
+	// A compound is a type or a file whose name has several words, which needs no backticks.
+	compound = lazy.Regexp(`^(?:[A-Z][a-z\d]+){2,}$|^\w+(?:[-_]|[a-z][A-Z])[\w.-]*\.[a-z]{2,4}$`)
+	token    = lazy.Regexp(`[\w/.-]+`)
+
+	symbol = lazy.Regexp(`^(?:new |await |[@*&.])?([A-Za-z_]\w*(?:(?:\.|::|#)[A-Za-z_]\w*)*)(?:<[\w\s,.<>\[\]?]*>)?(?:\(.*\))?;?$`)
 )
 
 // Formal reports whether a name is spelt as only a package's is.
@@ -68,6 +72,8 @@ func (p *parser) prose(index int, least Claim) {
 		} else if strings.Contains(string(masked[at[0]:at[1]]), "/") && !strings.Contains(text, "`") {
 			spans = append(spans, span{Prose, text, at[0], at[1]})
 			blank(at[0], at[0]+len(text))
+		} else if masked[at[0]] != '_' && compound().MatchString(text) {
+			spans = append(spans, span{Prose, text, at[0], at[1]})
 		}
 	}
 	var s shell
@@ -78,13 +84,16 @@ func (p *parser) prose(index int, least Claim) {
 		}
 		m := Mention{Place: span.place, Text: span.text, Claim: max(least, p.claimOf(index, string(masked[:span.start]), string(masked[span.end:])))}
 		m.Sentence, _ = slices.BinarySearchFunc(ends, span.start, func(end []int, at int) int { return end[0] - at })
+		if span.place == Prose && !strings.ContainsAny(span.text, "/.") {
+			m.Kind = Symbol
+			p.add(m, index)
+			continue
+		}
 		if span.place != Code {
 			p.path(m, index)
 			continue
 		}
-		if name := symbol().FindStringSubmatch(span.text); name != nil {
-			p.add(Mention{Kind: Symbol, Text: name[1], Claim: m.Claim, Sentence: m.Sentence}, index)
-		}
+		p.symbols(m, index)
 		if strings.Contains(span.text, " ") {
 			p.command(&s, index, span.text, m.Claim)
 			continue
@@ -92,6 +101,22 @@ func (p *parser) prose(index int, least Claim) {
 		m.Needed = strings.HasSuffix(span.text, ".md") && pointer().Match(masked[max(0, span.start-20):span.start])
 		p.path(m, index)
 		p.dependency(index, span.text, masked, span.start, span.end, least)
+	}
+}
+
+// symbols adds the name that a code span is, and the others that it has in it.
+func (p *parser) symbols(m Mention, index int) {
+	m.Kind = Symbol
+	rest := m.Text
+	if at := symbol().FindStringSubmatchIndex(rest); at != nil {
+		m.Text, rest = rest[at[2]:at[3]], rest[at[3]:]
+		p.add(m, index)
+	}
+	m.Place = Example
+	for _, word := range token().FindAllString(rest, -1) {
+		if m.Text = word; !strings.ContainsAny(word, "/-") && Distinctive(word) {
+			p.add(m, index)
+		}
 	}
 }
 
@@ -125,7 +150,7 @@ var (
 )
 
 // path adds the text if it has the shape of a path. Of a glob or a template it
-// adds the folder that is spelt out, as a hedged claim.
+// adds the folder that is spelt out. A template's may be yet to be made.
 func (p *parser) path(m Mention, index int) {
 	text := strings.Trim(m.Text, `"'`)
 	if strings.Contains(text, "://") {
@@ -138,7 +163,10 @@ func (p *parser) path(m Mention, index int) {
 		return
 	}
 	if at := pattern().FindStringIndex(text); at != nil {
-		text, m.Claim = text[:strings.LastIndex(text[:at[0]], "/")+1], max(m.Claim, Hedged)
+		if text[at[0]] != '*' {
+			m.Claim = max(m.Claim, Hedged)
+		}
+		text = text[:strings.LastIndex(text[:at[0]], "/")+1]
 	}
 	named := m.Place == Link || m.Place == Tree || strings.ContainsAny(text, "/.")
 	if named && pathShape().MatchString(text) && strings.Trim(text, "./") != "" && text[0] != '@' && text[0] != '-' {

@@ -49,6 +49,9 @@ func (p *parser) tree(start, end int, claim Claim) {
 		if m == nil || m[2][0] == '#' || strings.Trim(m[2], "│|") == "" {
 			continue
 		}
+		if strings.Contains(m[1], "│") && !treeBranch().MatchString(m[1]) && strings.HasSuffix(m[1], "        ") {
+			continue // the remark above runs on
+		}
 		indent, name := utf8.RuneCountInString(m[1]), m[2]
 		for len(above) > 0 && above[len(above)-1].indent >= indent {
 			above = above[:len(above)-1]

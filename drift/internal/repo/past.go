@@ -50,14 +50,18 @@ func (h *History) Last(ctx context.Context, wanted func(path string) bool, find 
 	return traces
 }
 
-// Said reports whether a file had some text just before a commit. For a change
-// that is not committed, the commit is "".
-func (h *History) Said(commit, file, text string) bool {
-	if commit == "" || strings.Contains(file, "\n") {
-		return true
+// Before returns a file's text just before a commit, or "". For a change that
+// is not committed, the commit is "".
+func (h *History) Before(commit, file string) string {
+	if strings.Contains(file, "\n") {
+		return ""
 	}
-	data, _ := h.repo.blobs.read(commit+"^:"+file, nil)
-	return strings.Contains(string(searchable(data)), text)
+	parent := h.head
+	if commit != "" {
+		parent = commit + "^"
+	}
+	data, _ := h.repo.blobs.read(parent+":"+file, nil)
+	return string(searchable(data))
 }
 
 // trace finds the newest of a file's versions that has a thing. The last of

@@ -1,0 +1,112 @@
+package drift
+
+import (
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/lockflight/lockflight/drift/internal/lazy"
+	"github.com/lockflight/lockflight/drift/internal/mention"
+)
+
+// localFiles are made by a person or a tool on each machine.
+var localFiles = lazy.Regexp(`^\.(?:claude|cursor|vscode|codex|gemini)/(?:[^/]+\.(?:json|toml)$|agent-memory|worktrees|plans)|\.local\b|(?:^|/)\.env\b|` +
+	`(?:^|/)(?:bin|obj|dist|build|out|target|coverage|logs?|te?mp|\.?cache|node_modules)$`)
+
+// absent returns a suspect for a path that history does not know, if something
+// ties it to this repository. listed says that most paths around it are there.
+func (ref *reference) absent(listed bool) (suspect, bool) {
+	if localFiles().MatchString(ref.name) || mention.Invented(ref.name) || ref.Place == mention.Example {
+		return suspect{}, false
+	}
+	file, full := path.Ext(ref.name) != "", ref.anchor()
+	near := ref.nearMiss(full)
+	// The reader is sent to it, or told to run it.
+	needed := file && (ref.Place == mention.Link && (full != "" || ref.Text[0] == '.' || path.Ext(ref.name) == ".md") || ref.Needed && (full != "" || ref.bare() && !ref.common()))
+	listed = listed && isSource(ref.name) && ref.distinctive() && (ref.bare() || ref.Place == mention.Tree)
+	if full == "" && (needed || listed) {
+		full = path.Join(ref.bases[0], ref.name)
+	}
+	// "api/client" in a sentence, or as an argument, may be anything.
+	vague := !file && !strings.HasSuffix(ref.Text, "/") && (ref.Place == mention.Prose || near == "" && strings.Count(ref.Text, "/") == 1 && !strings.HasPrefix(ref.Text, "./"))
+	housed := ref.ix.Has(path.Dir(full))
+	// Brackets are a placeholder unless there is such a folder.
+	if full == "" || vague || strings.Contains(ref.name, "[") && !housed || ref.Claim != mention.Stated && (near == "" || !ref.distinctive()) {
+		return suspect{}, false
+	}
+	s := suspect{Finding: ref.finding(fmt.Sprintf("There is no %s.", ref.name))}
+	if same := ref.ix.repo.EndingIn(path.Base(ref.name)); len(same) == 1 {
+		s.Text += fmt.Sprintf(" The only one of that name is %s.", same[0])
+	} else if near != "" {
+		s.Text += fmt.Sprintf(" It may be %s.", near)
+	}
+	s.group = ref.ix.missingPart(full)
+	if ref.document.instructs() {
+		s.sure = housed || needed || listed || near != "" || ref.distinctive() && isSource(ref.name)
+	} else { // it also names what its job makes, but that is seldom code deep in a real folder
+		s.sure = strings.Count(ref.name, "/") > 1 && (near != "" || housed && isSource(ref.name)) || housed && ref.Needed && isSource(ref.name) && !ref.bare()
+	}
+	s.sure = s.sure && !ref.ix.borrowed(ref.document)
+	if file && ref.Place != mention.Link {
+		// A program joins the name of its data to a folder.
+		if s.alibi = path.Base(ref.name); isSource(ref.name) {
+			s.alibi = ref.name
+		}
+	}
+	return s, true
+}
+
+// nearMiss returns a real path that has one folder more or less than a missing
+// one, or other marks between the same words. It is "" if there is none.
+func (ref *reference) nearMiss(full string) string {
+	if full == "" {
+		return ""
+	}
+	for _, real := range ref.ix.repo.EndingIn(path.Base(full)) {
+		if oneFolderLess(real, full) || oneFolderLess(full, real) || canonical(real) == canonical(full) {
+			return real
+		}
+	}
+	return ""
+}
+
+// oneFolderLess reports whether short is long without one of its inner folders.
+func oneFolderLess(long, short string) bool {
+	parts := strings.Split(long, "/")
+	for i := 1; i < len(parts)-1; i++ {
+		if path.Join(slices.Concat(parts[:i], parts[i+1:])...) == short {
+			return true
+		}
+	}
+	return false
+}
+
+// anchor returns the path from the root if its first folder is there, or "".
+func (ref *reference) anchor() string {
+	name := withoutDots(ref.name)
+	first, _, several := strings.Cut(name, "/")
+	for _, base := range ref.bases {
+		if several && ref.ix.repo.IsDir(path.Join(base, ref.name[:len(ref.name)-len(name)], first)) {
+			return path.Join(base, ref.name)
+		}
+	}
+	// Two real folders in a row are no accident, wherever they are.
+	if parts := strings.SplitN(name, "/", 3); len(parts) == 3 {
+		if dirs := ref.ix.repo.EndingIn(parts[0] + "/" + parts[1]); len(dirs) > 0 {
+			return path.Join(dirs[0], parts[2])
+		}
+	}
+	if dirs := ref.ix.repo.EndingIn(first); several && ref.Place == mention.Tree && len(dirs) == 1 {
+		return path.Join(path.Dir(dirs[0]), name)
+	}
+	return ""
+}
+
+// missingPart returns the shortest start of a path that is not there.
+func (ix *Index) missingPart(name string) string {
+	for dir := path.Dir(name); !ix.Has(dir); dir = path.Dir(dir) {
+		name = dir
+	}
+	return name
+}
