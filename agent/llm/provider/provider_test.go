@@ -304,9 +304,9 @@ func TestAnthropicGetsNoMoreBreakpointsThanItTakes(t *testing.T) {
 	replies, _ := fixture(t, "anthropic")
 	s, backend, filler := serve(t, replies...), open(t, "anthropic:m"), strings.Repeat("words ", 100)
 	_, err := run(t, agent.BackendFunc(func(ctx context.Context, r agent.Request) ([]byte, error) {
-		r.Context = filler
+		r.Context, r.Input = filler, filler+"\n\n# The work\n\nA diff."
 		return backend.Run(ctx, r)
-	}), filler+"\n\n# The work\n\nA diff.")
+	}), "input")
 	require.NoError(t, err)
 	for i, rulesMarked := range []bool{true, false} {
 		assert.Equal(t, 4, strings.Count(s.bodies[i].Raw, "cache_control"))
