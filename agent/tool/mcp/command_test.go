@@ -43,7 +43,7 @@ func TestADryRunWithBothKindsOfServer(t *testing.T) {
 	for _, r := range panel {
 		assert.Equal(t, panel[0].Tools, r.Tools)
 	}
-	assert.Equal(t, []string{"definition", "grep", "hover", "list_files", "read_file", "references", "symbols", "submit"}, panel[0].ToolNames())
+	assert.Equal(t, []string{"definition", "grep", "hover", "list_files", "read_diff", "read_file", "references", "symbols", "submit"}, panel[0].ToolNames())
 	assert.Regexp(t, `(?s)Tool calls: board__echo 1, .*references\s+1`, p.Run("log", sample.Run).Exits(0).Stdout)
 }
 
