@@ -1,8 +1,9 @@
 package tracker
 
 import (
-	"regexp"
 	"strings"
+
+	"github.com/lockflight/lockflight/internal/lazy"
 )
 
 // The levels of what people use for headings, below Markdown's six.
@@ -20,14 +21,16 @@ type line struct {
 }
 
 var (
-	hashes    = regexp.MustCompile(`^ {0,3}(#{1,6})[ \t]`)
-	underline = regexp.MustCompile(`^(?:={3,}|-{3,})\s*$`)
-	listEntry = regexp.MustCompile(`^\s*(?:[-*+>|]|\d+[.)])\s`)
-	boldLine  = regexp.MustCompile(`^(?:\*\*[^*]+\*\*|__[^_]+__):?\s*$|^(?:\*\*[^*]+(?::\*\*|\*\*:))`)
-	labelLine = regexp.MustCompile(`^\pL[\pL' /]{0,30}:(?:\s|$)`)
+	hashes    = lazy.MustCompile(`^ {0,3}(#{1,6})[ \t]|^h([1-6])\. `) // or Jira's
+	underline = lazy.MustCompile(`^(?:={3,}|-{3,})\s*$`)
+	listEntry = lazy.MustCompile(`^\s*(?:[-*+>|]|\d+[.)])\s`)
+	boldLine  = lazy.MustCompile(`^(?:\*\*[^*]+\*\*|__[^_]+__):?\s*$|^(?:\*\*[^*]+(?::\*\*|\*\*:))`)
+	labelLine = lazy.MustCompile(`^\pL[\pL' /]{0,30}:(?:\s|$)`)
 	// criterion matches the labels that are used within criteria.
-	criterion = regexp.MustCompile(`(?i)^[*_]*(?:scenario|examples?|given|when|then|and|but|background|AC[- ]?\d+)\b`)
-	opening   = regexp.MustCompile("^\\s*(`{3,}|~{3,}|<!--)([^`]*)$")
+	criterion = lazy.MustCompile(`(?i)^[*_]*(?:scenario|examples?|given|when|then|and|but|background|AC[- ]?\d+)\b`)
+	// labelled matches a label with more words on its line.
+	labelled = lazy.MustCompile(`^([^:\n]{1,40}:(?:\*\*|__)?)[ \t]+(\S.*\n)$`)
+	opening  = lazy.MustCompile("^\\s*(`{3,}|~{3,}|<!--)([^`]*)$")
 )
 
 // outline splits Markdown into lines, and closes a code block or a comment that is left open.
@@ -73,6 +76,8 @@ func (l line) underlinable() bool {
 
 func levelOf(text string) int {
 	switch m := hashes.FindStringSubmatch(text); {
+	case m != nil && m[2] != "":
+		return int(m[2][0] - '0')
 	case m != nil:
 		return len(m[1])
 	case criterion.MatchString(text):

@@ -19,13 +19,14 @@ type section struct {
 }
 
 var (
-	criteria    = sectionOf("Acceptance criteria", `acceptance[\s\x{a0}]+criteri(?:a|on|as)`, `acceptance|criteria|ACs?`, `done when|definition of done`)
+	criteria = sectionOf("Acceptance criteria", `acceptance[\s\x{a0}_-]+criteri(?:a|on|as)`,
+		`acceptance|criteria|ACs?|success criteria|conditions of (?:satisfaction|acceptance)`, `done when|definition of done`)
 	releaseNote = sectionOf("Release note", `release notes?`)
 )
 
 func sectionOf(title string, names ...string) section {
 	// Marks, numbers and emoji may come before a name, and a remark in brackets after it.
-	const before, after = `(?i)^ {0,3}(?:#{1,6}[ \t]+[^\pL]*|[*_]{2}[^\pL]*|[^\pL\pN\pP\s>+|\x60]+ *)?(?:`, `)(?: *\([^()]*\))?[:*_#\s\x{a0}]*$`
+	const before, after = `(?i)^ {0,3}(?:(?:#{1,6}|h[1-6]\.)[ \t]+[^\pL]*|\d[\d.]*\t|[*_]{2}[^\pL]*|[^\pL\pN\pP\s>+|\x60]+ *)?(?:`, `)(?: *\([^()]*\))?[:*_#\s\x{a0}]*$`
 	// These are slow to compile, and most commands need none.
 	return section{title, sync.OnceValue(func() (compiled []*regexp.Regexp) {
 		for _, name := range names {
@@ -57,25 +58,32 @@ func (s section) set(body, text string) string {
 	lines := outline(body)
 	start := s.find(lines)
 	if start < 0 {
+		lines = s.unfold(lines)
+		start = s.find(lines)
+	}
+	if start < 0 {
 		lines = outline(strings.TrimRightFunc(join(lines), unicode.IsSpace) + "\n\n## " + s.title)
 		start = len(lines) - 1
 	}
-	level := cmp.Or(lines[start].level, label)
+	level, bare := cmp.Or(lines[start].level, label), lines[start].level == 0
 	ends := func(l line) bool {
-		return l.level > 0 && l.level <= level || l.prose && (criteria.headedBy(l.words()) || releaseNote.headedBy(l.words()))
+		return l.level > 0 && l.level <= level || l.prose && (criteria.headedBy(l.words()) || releaseNote.headedBy(l.words())) ||
+			bare && l.prose && followsBare(lines[start], l)
 	}
 	end := len(lines)
 	if i := slices.IndexFunc(lines[start+1:], ends); i >= 0 {
 		end = start + 1 + i
 	}
 	// Nothing in the new text may end the section, or the next edit would leave the rest behind.
+	// A line that stands alone after the first pass may have become an underlined heading.
 	fresh := outline(text)
-	for i, l := range fresh {
-		if ends(l) {
-			fresh[i].text = "*" + strings.Trim(l.words(), "#*_ \t") + "*\n"
-			if i+1 < len(fresh) && fresh[i+1].text != "\n" {
-				fresh[i].text += "\n"
-			}
+	for range 2 {
+		fresh = outline(join(demote(fresh, ends)))
+	}
+	if bare && (end == len(lines) || lines[end].words() != endMark) {
+		// Once the text is new, only a mark can tell the next edit where it ends.
+		if listed := start + 1 + listEnd(lines[start+1:end]); listed < end || listEnd(fresh) < len(fresh) {
+			fresh, end = append(fresh, line{text: "\n" + endMark + "\n"}), listed
 		}
 	}
 	body = strings.Trim(join(lines[:start+1])+"\n"+join(fresh)+"\n"+join(lines[end:]), "\n") + "\n"
@@ -83,6 +91,29 @@ func (s section) set(body, text string) string {
 		return Sign(body, marker)
 	}
 	return body
+}
+
+// demote puts the headings among the lines in italics, each a paragraph's end.
+func demote(lines []line, heading func(line) bool) []line {
+	for i, l := range lines {
+		if heading(l) {
+			lines[i].text = "*" + strings.Trim(l.words(), "#*_ \t") + "*\n"
+			if i+1 < len(lines) && lines[i+1].text != "\n" {
+				lines[i].text += "\n"
+			}
+		}
+	}
+	return lines
+}
+
+// unfold gives a label such as "Acceptance criteria: it works" a line of its own.
+func (s section) unfold(lines []line) []line {
+	for i, l := range lines {
+		if m := labelled.FindStringSubmatch(l.text); l.prose && m != nil && s.names()[0].MatchString(m[1]) {
+			return slices.Concat(lines[:i], outline(m[1]), []line{{text: m[2], prose: true}}, lines[i+1:])
+		}
+	}
+	return lines
 }
 
 // find returns the index of the section's heading, or -1.

@@ -22,6 +22,9 @@ func TestTheWaysPeopleHeadTheirCriteria(t *testing.T) {
 		"**Acceptance Criteria:**":        "**Notes**",
 		"__AC__:":                         "**Notes:** see below",
 		"✅ Acceptance criteria":           "#### Notes",
+		"## Success criteria":             "## Notes",
+		"Conditions of Satisfaction:":     "Notes:",
+		"h2. Acceptance criteria":         "h2. Rollout",
 		"Done when:":                      "Out of scope:",
 	} {
 		body := "Intro.\n\n" + heading + "\n\n- old\n\n**Scenario 2**\nGiven: old\n\n" + next + "\nKeep me."
@@ -29,6 +32,20 @@ func TestTheWaysPeopleHeadTheirCriteria(t *testing.T) {
 		for _, body := range []string{body, strings.ReplaceAll(body, "\n", "\r\n"), want} {
 			assert.Equal(t, want, tracker.Edit{Criteria: "- new"}.Apply(body))
 		}
+	}
+}
+
+func TestAnEditOfPastedTextKeepsWhatFollowsTheCriteria(t *testing.T) {
+	for body, want := range map[string]string{
+		"Acceptance Criteria\nold\nolder\nDiscussion\nKeep":          "Acceptance Criteria\n\nnew\n\nDiscussion\nKeep\n",
+		"Acceptance Criteria\n\uf0b7\told\no\tnested\nRollout\nKeep": "Acceptance Criteria\n\nnew\n\n<!-- end -->\n\nRollout\nKeep\n",
+		"Acceptance Criteria\n1. old\n   - [x] nested\nThen more\n":  "Acceptance Criteria\n\nnew\n",
+		"2.\tAcceptance Criteria\n2.1\told\n3.\tRollout\n•\tKeep":    "2.\tAcceptance Criteria\n\nnew\n\n3.\tRollout\n•\tKeep\n",
+		"**Acceptance criteria:** old\n**Notes:** keep":              "**Acceptance criteria:**\n\nnew\n\n**Notes:** keep\n",
+	} {
+		edit := tracker.Edit{Criteria: "new"}
+		assert.Equal(t, want, edit.Apply(body))
+		assert.Equal(t, want, edit.Apply(want))
 	}
 }
 
@@ -47,6 +64,7 @@ func TestAnEditMadeTwiceIsMadeOnce(t *testing.T) {
 	pieces := []string{
 		"", "", "text", "- entry", "# One", "## Two", "### Three", "**Bold**", "Label:", "```", "~~~", "<!--", "-->", "---", "===",
 		"# Acceptance criteria", "### AC", "**Acceptance criteria**", "Criteria:", "## Release notes", "Release note:",
+		"Acceptance criteria", "Release note", "Notes", "2.\tAcceptance criteria", "3.\tMore", "Acceptance criteria: one", "h2. Jira",
 	}
 	random := rand.New(rand.NewPCG(1, 2))
 	some := func(most int) string {

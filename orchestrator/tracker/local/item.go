@@ -8,28 +8,22 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
-	"maps"
 	"os"
 	"path/filepath"
-	"regexp"
-	"slices"
 	"strings"
 	"unicode/utf8"
 
-	"go.yaml.in/yaml/v3"
-
 	"github.com/lockflight/lockflight/agent/workspace"
 	"github.com/lockflight/lockflight/handoff/plain"
+	"github.com/lockflight/lockflight/internal/lazy"
 	"github.com/lockflight/lockflight/orchestrator/tracker"
 )
 
-// maxTitle is what every hosted tracker takes.
-const maxTitle = 250
-
 var (
-	frontMatter = regexp.MustCompile(`(?s)\A---[ \t]*\n(.*?\n)??---[ \t]*(?:\n|\z)`)
-	linkLine    = regexp.MustCompile(`(?m)^(parent|predecessor): (\S.*\.md)$`)
-	heading     = regexp.MustCompile(`\A#{1,6}[\pZ\t]+(.*?)(?:[ \t]+#+)?[ \t]*(?:\n|\z)|\A(.+)\n=+[ \t]*(?:\n|\z)`)
+	linkLine = lazy.MustCompile(`(?m)^(parent|predecessor): (\S.*\.md)$`)
+	fenced   = lazy.MustCompile("(?s)\\A(`{3,}(?:markdown|md)[ \t]*\n+)(.*\n)(`{3,}\\s*)\\z")
+	// wordBreaks are Word's line and page breaks, and Unicode's.
+	wordBreaks = strings.NewReplacer("\v", "\n", "\f", "\n", "\u2028", "\n", "\u2029", "\n")
 )
 
 // Item reads a Markdown file, whose path is absolute or relative to the
@@ -98,56 +92,39 @@ func read(path string) (string, error) {
 	if len(data) > tracker.MaxItemBytes {
 		return "", errors.New("it is over 1 MB; keep what is asked in the item, and put logs or data in files that it names")
 	}
-	return plain.Decode(data)
+	text, err := plain.Decode(data)
+	return wordBreaks.Replace(text), err
+}
+
+// unwrap returns the item in a text, and what lies around it: blank or invisible
+// characters, and the fence of an answer that was copied from a chat.
+func unwrap(text string) (before, item, after string) {
+	item = strings.TrimLeft(text, " \t\n\ufeff\u200b")
+	before = text[:len(text)-len(item)]
+	if m := fenced.FindStringSubmatch(item); m != nil {
+		return before + m[1], m[2], m[3]
+	}
+	return before, item, ""
 }
 
 func parse(text string, item *tracker.Item) error {
-	if head := frontMatter.FindString(text); head != "" {
-		var fields struct {
-			ID, Title string
-			Tags      tags
-			Others    map[string]yaml.Node `yaml:",inline"`
-		}
-		// Text between two rules that is not a mapping is part of the body. So is
-		// any other key with more than a word to say, such as a list of criteria.
-		if yaml.Unmarshal([]byte(head), &fields) == nil && strings.Contains(head, ":") {
-			item.ID, item.Title, item.Tags, text = fields.ID, fields.Title, fields.Tags, text[len(head):]
-			for _, key := range slices.Sorted(maps.Keys(fields.Others)) {
-				if value := fields.Others[key]; value.Kind != yaml.ScalarNode || strings.ContainsAny(value.Value, " \n") {
-					rest, err := yaml.Marshal(map[string]yaml.Node{key: value})
-					if err != nil {
-						return err
-					}
-					text += "\n\n" + string(rest)
-				}
-			}
-		}
+	if strings.HasPrefix(text, `{\rtf`) {
+		return errors.New("it is rich text; save it as plain text")
 	}
-	text = strings.TrimSpace(text)
-	if m := heading.FindStringSubmatch(text); m != nil && item.Title == "" {
-		item.Title, text = m[1]+m[2], text[len(m[0]):]
+	_, text, _ = unwrap(text)
+	f, text, err := cutFront(text)
+	if err != nil {
+		return err
 	}
-	item.Body = strings.TrimSpace(text)
-	for line := range strings.Lines(item.Body) {
-		if item.Title = cmp.Or(item.Title, strings.TrimLeft(line, "#-= \t\n")); item.Title != "" {
-			break
-		}
+	item.ID, item.Title, item.Tags, item.Body = f.id, f.title, f.tags, strings.TrimSpace(text+f.rest)
+	if item.Title == "" {
+		item.Title, item.Body = cutHeading(item.Body)
 	}
-	if item.Title = plain.Clip(plain.Line(item.Title), maxTitle); item.Title == "" {
+	if item.Body = strings.TrimSpace(item.Body); item.Title == "" {
+		item.Title, _ = firstWords(item.Body)
+	}
+	if item.Title = plain.Clip(item.Title, maxTitle); item.Title == "" {
 		return errors.New("it is empty; write a title, what is wanted and the acceptance criteria")
-	}
-	return nil
-}
-
-// tags is a list, or one string with commas or semicolons.
-type tags []string
-
-func (t *tags) UnmarshalYAML(node *yaml.Node) error {
-	if node.Kind != yaml.ScalarNode {
-		return node.Decode((*[]string)(t))
-	}
-	for tag := range strings.FieldsFuncSeq(node.Value, func(r rune) bool { return r == ',' || r == ';' }) {
-		*t = append(*t, strings.TrimSpace(tag))
 	}
 	return nil
 }

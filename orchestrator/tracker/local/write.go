@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"regexp"
 	"strings"
 	"time"
 
@@ -48,7 +47,7 @@ func (t *folder) Update(ctx context.Context, ref, revision string, e tracker.Edi
 		return err
 	}
 	return t.rewrite(ref, func(text string) (string, error) {
-		head, body := split(text)
+		head, body, tail := split(text)
 		edited := e.Apply(body)
 		if strings.TrimSpace(edited) == strings.TrimSpace(body) {
 			return text, nil
@@ -56,7 +55,7 @@ func (t *folder) Update(ctx context.Context, ref, revision string, e tracker.Edi
 		if revision != "" && revision != item.Revision {
 			return "", tracker.ErrStale
 		}
-		return head + edited, nil
+		return head + edited + tail, nil
 	})
 }
 
@@ -100,30 +99,36 @@ func (t *folder) Created(ctx context.Context, marker string, _ time.Time) (track
 }
 
 // Link adds a line such as "parent: feature.md" to the item's file.
-func (t *folder) Link(_ context.Context, ref string, kind tracker.LinkKind, other string) error {
+func (t *folder) Link(ctx context.Context, ref string, kind tracker.LinkKind, other string) error {
+	if _, err := t.Item(ctx, ref); err != nil {
+		return err
+	}
 	line := fmt.Sprintf("%s: %s", kind, filepath.ToSlash(other))
 	return t.rewrite(ref, func(text string) (string, error) {
 		if strings.Contains("\n"+text+"\n", "\n"+line+"\n") {
 			return text, nil
 		}
 		// Under the title, no section that an edit replaces can hold it.
-		head, body := split(text)
-		return head + line + "\n\n" + body, nil
+		head, body, tail := split(text)
+		return head + line + "\n\n" + body + tail, nil
 	})
 }
 
-// split cuts a file's text after its front matter and its title.
-func split(text string) (head, body string) {
-	front := frontMatter.FindString(text)
-	body = strings.TrimLeft(text[len(front):], "\n")
-	title := heading.FindString(body)
-	if title == "" && front == "" {
-		title, _, _ = strings.Cut(body, "\n")
+// split cuts a file's text into its front matter and title, which end in a line
+// feed, the part that edits change, and what closes it.
+func split(text string) (head, body, tail string) {
+	_, body, tail = unwrap(text)
+	f, body, _ := cutFront(body) // the item has been read
+	if body = strings.TrimLeft(body, "\n"); f.title == "" {
+		title, rest := cutHeading(body)
+		if title == "" {
+			_, end := firstWords(body)
+			rest = body[end:]
+		}
+		body = strings.TrimLeft(rest, "\n")
 	}
-	if title == "" || titled.MatchString(front) {
-		return front, body
+	if head = text[:len(text)-len(body)-len(tail)]; head != "" && body == "" {
+		head = strings.TrimRight(head, "\n") + "\n\n"
 	}
-	return front + strings.TrimSpace(title) + "\n\n", strings.TrimLeft(body[len(title):], "\n")
+	return head, body, tail
 }
-
-var titled = regexp.MustCompile(`(?m)^title:`)
