@@ -33,12 +33,13 @@ func TestAFileReadsTheSameHoweverItWasSaved(t *testing.T) {
 		wide = binary.LittleEndian.AppendUint16(wide, uint16(r))
 	}
 	for name, text := range map[string]string{
-		"BOM and CRLF":    "\ufeff" + strings.ReplaceAll(clean, "\n", "\r\n"),
-		"UTF-16":          string(wide),
-		"no-break spaces": strings.ReplaceAll(clean, " ", "\u00a0"),
-		"document marks":  "---\n" + clean + "---\n",
-		"grouped digits":  strings.Replace(clean, "2000000", "2_000_000", 1),
-		"an empty key":    clean + "prices:\n",
+		"BOM and CRLF":     "\ufeff" + strings.ReplaceAll(clean, "\n", "\r\n"),
+		"UTF-16":           string(wide),
+		"no-break spaces":  strings.ReplaceAll(clean, " ", "\u00a0"),
+		"invisible spaces": strings.ReplaceAll(clean, ": ", "\u200b: "),
+		"document marks":   "---\n" + clean + "---\n",
+		"grouped digits":   strings.Replace(clean, "2000000", "2_000_000", 1),
+		"an empty key":     clean + "prices:\n",
 	} {
 		got, err := load(t, text)
 		require.NoError(t, err, name)

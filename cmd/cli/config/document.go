@@ -1,6 +1,7 @@
 package config
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -21,11 +22,16 @@ const MaxBytes = 256 << 10
 // maxValues bounds a file's keys and values, with its aliases written out.
 const maxValues = 10_000
 
+// fromWebPage undoes what cannot be seen in text that was copied from one.
+var fromWebPage = strings.NewReplacer("\u00a0", " ", "\u200b", "", "\ufeff", "")
+
 // A document knows where each key of a file is.
 type document struct {
 	name string
 	// lines maps a key such as "budget.usd" to its line, if it has a value.
 	lines map[string]int
+	// source has the file's lines.
+	source [][]rune
 	// value is nil for an empty file.
 	value *yaml.Node
 }
@@ -44,9 +50,13 @@ func read(path, name string, into any) (document, error) {
 	if err != nil {
 		return d, fmt.Errorf("%s: %w", name, err)
 	}
-	root, err := parse(strings.ReplaceAll(text, "\u00a0", " ")) // text from a web page has no-break spaces
+	text = fromWebPage.Replace(text)
+	for line := range strings.Lines(text) {
+		d.source = append(d.source, []rune(line))
+	}
+	root, err := parse(text)
 	if d.value = root; err == nil && root != nil {
-		if err = d.fit(root, reflect.TypeOf(into).Elem(), ""); err == nil {
+		if err = cmp.Or(d.mistyped(root, false), d.fit(root, reflect.TypeOf(into).Elem(), "")); err == nil {
 			err = root.Decode(into)
 		}
 	}
@@ -96,19 +106,6 @@ func parse(text string) (root *yaml.Node, _ error) {
 			root = value
 		}
 	}
-}
-
-// syntaxFault names the usual causes, which the parser calls a stray character.
-func syntaxFault(text string, err error) error {
-	for i, line := range strings.Split(text, "\n") {
-		if strings.HasPrefix(line, "```") {
-			return fmt.Errorf("line %d: a Markdown fence is not YAML; remove the ``` lines", i+1)
-		}
-		if strings.HasPrefix(line, "\t") && strings.TrimSpace(line) != "" {
-			return fmt.Errorf("line %d: YAML cannot be indented with tabs; use spaces", i+1)
-		}
-	}
-	return fmt.Errorf("%w; this is not valid YAML, so check the quotes and indent with spaces", err)
 }
 
 // within counts down the values in a node, and stops when none are left.

@@ -24,6 +24,8 @@ func (d document) fit(node *yaml.Node, t reflect.Type, key string) error {
 	switch {
 	case isNull(node):
 		return nil
+	case node.Kind == yaml.ScalarNode && lacksSpace(node.Value, t):
+		return fmt.Errorf("line %d: %q is no setting; write it as key: value, with a space after the colon", node.Line, plain.Clip(node.Value, 40))
 	case t.Kind() == reflect.Pointer:
 		return d.fit(node, t.Elem(), key)
 	case t == reflect.TypeFor[check.Commands]():
@@ -85,7 +87,7 @@ func (d document) fitMapping(node *yaml.Node, t reflect.Type, parent string) err
 		case t.Kind() == reflect.Map:
 			field = t.Elem()
 		case field == nil:
-			return fmt.Errorf("line %d: unknown key %q; %s", name.Line, plain.Clip(key, 80), suggest(name.Value, known))
+			return fmt.Errorf("line %d: unknown key %q; %s", name.Line, plain.Clip(key, 80), cmp.Or(misplaced(name.Value, parent, fields), suggest(name.Value, known)))
 		}
 		if seen[name.Value] = name.Line; !isNull(value) || t.Kind() == reflect.Map {
 			d.lines[key] = name.Line
