@@ -45,6 +45,9 @@ type Entry struct {
 type Cost struct {
 	Name  string      `json:"name"`
 	Usage agent.Usage `json:"usage"`
+	// SavedUSD is what caching saved, less what writing to the cache cost. It is
+	// nil if the rates of any call are unknown.
+	SavedUSD *float64 `json:"saved_usd"`
 }
 
 // Log returns a run's log.
@@ -114,20 +117,26 @@ func (l *Log) addCall(r journal.Record, prices agent.Prices) error {
 	// The stage is the step just inside the flow.
 	parts := strings.Split(r.Name, "/")
 	stage, _, _ := strings.Cut(parts[min(1, max(len(parts)-2, 0))], "#")
-	l.Stages, l.Agents = charge(l.Stages, stage, call.Usage), charge(l.Agents, call.Agent, call.Usage)
+	var saved *float64
 	if price, known := prices.Of(call.Model); known {
 		uncached := call.Usage
 		uncached.Cached, uncached.CacheWrite = 0, 0
-		l.SavedUSD += price.Cost(uncached) - price.Cost(call.Usage)
+		saved = new(price.Cost(uncached) - price.Cost(call.Usage))
+		l.SavedUSD += *saved
 	}
+	l.Stages, l.Agents = charge(l.Stages, Cost{stage, call.Usage, saved}), charge(l.Agents, Cost{call.Agent, call.Usage, saved})
 	return nil
 }
 
-func charge(costs []Cost, name string, u agent.Usage) []Cost {
-	i := slices.IndexFunc(costs, func(c Cost) bool { return c.Name == name })
+func charge(costs []Cost, call Cost) []Cost {
+	i := slices.IndexFunc(costs, func(c Cost) bool { return c.Name == call.Name })
 	if i < 0 {
-		return append(costs, Cost{name, u})
+		return append(costs, call)
 	}
-	costs[i].Usage = costs[i].Usage.Plus(u)
+	sum := Cost{Name: call.Name, Usage: costs[i].Usage.Plus(call.Usage)}
+	if costs[i].SavedUSD != nil && call.SavedUSD != nil {
+		sum.SavedUSD = new(*costs[i].SavedUSD + *call.SavedUSD)
+	}
+	costs[i] = sum
 	return costs
 }

@@ -1,7 +1,9 @@
 package cli_test
 
 import (
+	"encoding/json"
 	"fmt"
+	"os"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -145,7 +147,18 @@ func TestTheConfigurationSetsPricesAndBriefs(t *testing.T) {
 	require.NotNil(t, run.Usage.USD)
 	assert.InDelta(t, 0.0058*float64(run.Usage.Calls), *run.Usage.USD, 1e-9)
 	assert.Contains(t, p.LastPrompt("planner"), "Plan as this team does.")
-	assert.Contains(t, p.Run("log", run.ID).Exits(0).Stdout, "Caching saved $0.04.")
+	log := p.Run("log", run.ID).Exits(0).Stdout
+	assert.Regexp(t, `(?s)Stage .*\nplan +5 +5\.0k +4\.0k +500 +\$0\.03 +\$0\.04\n.*Agent .*\nplanner +1 +1\.0k +800 +100 +\$0\.01 +\$0\.01\n`, log)
+	assert.Contains(t, log, "80% of the input was read from a cache. Caching saved $0.04.")
+	var costs orchestrator.Log
+	require.NoError(t, json.Unmarshal([]byte(p.Run("log", run.ID, "--json").Exits(0).Stdout), &costs))
+	assert.InDelta(t, 5*0.0072, *costs.Stages[1].SavedUSD, 1e-9)
+	assert.InDelta(t, 6*0.0072, costs.SavedUSD, 1e-9)
+
+	require.NoError(t, os.Remove(filepath.Join(p.Dir, "lockflight.yaml")))
+	log = p.Run("log", run.ID).Exits(0).Stdout
+	assert.Regexp(t, `\nplanner .*\$0\.01 +unknown\n`, log, "what was paid is recorded, and the rates are not")
+	assert.Contains(t, log, "a model with no price")
 }
 
 func TestAnAgentsCommandsStayInTheSandbox(t *testing.T) {

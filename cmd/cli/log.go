@@ -81,8 +81,8 @@ func (a *app) showLog(log orchestrator.Log) {
 	if len(tools) > 0 {
 		out.Say("Tool calls: ", out.Line(screen.Plain, strings.Join(tools, ", ")))
 	}
-	if log.SavedUSD > 0 {
-		fmt.Fprintf(out, "Caching saved %s.\n", screen.Dollars(log.SavedUSD))
+	if log.Run.Usage.Input > 0 {
+		out.Say("", caching(log))
 	}
 	out.Say("", out.Line(screen.Strong, log.Run.ID)+" is "+out.Line(stateTones[log.Run.State], standing(log.Run.Headline()))+". Cost: "+spending(log.Run.Usage)+".")
 }
@@ -156,13 +156,38 @@ func describeFiles(s workspace.State) string {
 }
 
 func (a *app) showCosts(by string, costs []orchestrator.Cost) {
+	dollars := func(usd *float64) string {
+		switch {
+		case usd == nil:
+			return "unknown"
+		case *usd <= -0.005:
+			return "-" + screen.Dollars(-*usd)
+		}
+		return screen.Dollars(max(*usd, 0))
+	}
 	var rows [][]string
 	for _, c := range costs {
-		u, usd := c.Usage, "unknown"
-		if u.USD != nil {
-			usd = screen.Dollars(*u.USD)
-		}
-		rows = append(rows, []string{a.out.Line(screen.Plain, c.Name), fmt.Sprint(u.Calls), screen.Tokens(u.Input), screen.Tokens(u.Cached), screen.Tokens(u.Output), usd})
+		u := c.Usage
+		rows = append(rows, []string{
+			a.out.Line(screen.Plain, c.Name), fmt.Sprint(u.Calls), screen.Tokens(u.Input), screen.Tokens(u.Cached), screen.Tokens(u.Output), dollars(u.USD), dollars(c.SavedUSD),
+		})
 	}
-	a.out.Table("", []string{by, "Calls", "Input", "Cached", "Output", "Cost"}, rows)
+	a.out.Table("", []string{by, "Calls", "Input", "Cached", "Output", "Cost", "Saved"}, rows)
+}
+
+// caching says how much of a run's input was cached, and what that was worth.
+func caching(log orchestrator.Log) string {
+	u := log.Run.Usage
+	text := fmt.Sprintf("%d%% of the input was read from a cache.", 100*u.Cached/u.Input)
+	unpriced := slices.ContainsFunc(log.Agents, func(c orchestrator.Cost) bool { return c.SavedUSD == nil && c.Usage.Cached+c.Usage.CacheWrite > 0 })
+	switch {
+	case log.SavedUSD > 0:
+		text += " Caching saved " + screen.Dollars(log.SavedUSD) + "."
+	case log.SavedUSD < 0:
+		text += " Writing to it cost " + screen.Dollars(-log.SavedUSD) + " more than that saved."
+	}
+	if unpriced {
+		text += " To count what it saved on a model with no price, add one under prices in lockflight.yaml."
+	}
+	return text
 }
