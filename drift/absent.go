@@ -45,9 +45,9 @@ func (ref *reference) absent(listed bool) (suspect, bool) {
 	if ref.document.instructs() {
 		s.sure = housed || needed || listed || near != "" || ref.distinctive() && isSource(ref.name)
 	} else { // it also names what its job makes, but that is seldom code deep in a real folder
-		s.sure = strings.Count(ref.name, "/") > 1 && (near != "" || housed && isSource(ref.name)) || housed && ref.Needed && isSource(ref.name) && !ref.bare()
+		s.sure = strings.Count(ref.name, "/") > 1 && (near != "" || housed && isSource(ref.name) && ref.Place != mention.Tree) || housed && ref.Needed && isSource(ref.name) && !ref.bare()
 	}
-	s.sure = s.sure && !ref.ix.borrowed(ref.document)
+	s.sure = s.sure && !ref.state() && !ref.ix.borrowed(ref.document)
 	if file && ref.Place != mention.Link {
 		// A program joins the name of its data to a folder.
 		if s.alibi = path.Base(ref.name); isSource(ref.name) {

@@ -104,15 +104,20 @@ func TestWhatTiesAPathWithNoHistoryToTheRepository(t *testing.T) {
 		{"it is one of a series", "rules", "Read ~kiln/batch-1.md~.", ""},
 		{"a folder is left out", "rules", "Read ~kiln/cones~ and ~kiln/cones/table.go~.", "kiln/cones kiln/cones/table.go"},
 		{"so even a hedge is no excuse", "rules", "When it cracks, look in ~kiln/cool_down.go~ or ~kiln/warm_up.go~.", "kiln/cool_down.go"},
+		{"its words say nothing", "rules", "Run ~pytest kiln/test-file.test.ts kiln/001-feature/~.", ""},
+		{"a tool keeps its state there", "rules", "It listens on ~.oven/oven.pipe~.", ""},
+		{"a command printed it", "rules", "~~~\nkiln/ramp.go:4:1: too long\nError: cannot read kiln/soak.go\n~~~", ""},
 		{"its neighbours are there", "rules", "- ~cool_down.go~\n- ~pre_heat.go~\n- ~table.go~", "pre_heat.go"},
 		{"it has none", "rules", "- ~cool_down.go~\n\n- ~pre_heat.go~", ""},
 		{"the name is anyone's", "rules", "- ~cool_down.go~\n- ~chart.js~\n- ~table.go~\n- ~_spec_helper.rb~", ""},
 		{"it is in a remark", "rules", "~~~\nkiln/\n└── heat/   # see the\n│           pots/ (large)\n~~~", ""},
 		{"a skill's code is deep in a real folder", "skills", "Read ~kiln/heat/cool_down.go~, ~kiln/heat/ramp.go~ and ~kiln/ramp.go~.", "kiln/heat/ramp.go"},
+		{"a skill draws it", "skills", "Read ~kiln/heat/cool_down.go~.\n~~~\nkiln/heat/\n└── ramp.go\n~~~", ""},
+		{"a module has two extensions", "skills", "~~~ts\nimport a from '../kiln/dial.svelte'\n~~~", ""},
 		{"a skill runs it", "skills", "Read ~kiln/heat/cool_down.go~. Run ~bash kiln/fire.sh~.", "kiln/fire.sh"},
 		{"an example's neighbour", "skills", "~~~ts\nimport a from './pot.ts'\n~~~", ""},
 	}
-	all := files{"kiln/heat/cool_down.go": "", "kiln/heat/cones/table.go": "", "kiln/a.ts": ""}
+	all := files{"kiln/heat/cool_down.go": "", "kiln/heat/cones/table.go": "", "kiln/dial.svelte.ts": "", ".oven/a.md": ""}
 	name := func(i int) string { return fmt.Sprintf(".claude/%s/case-%d/SKILL.md", cases[i].file, i) }
 	for i, c := range cases {
 		all[name(i)] = fmt.Sprintf("---\nname: case-%d\ndescription: A case.\n---\n%s\n", i, strings.ReplaceAll(c.text, "~", "`"))
@@ -131,4 +136,14 @@ func TestATypeThatAMemberReturnedWasNotDeclared(t *testing.T) {
 	code := files{"Kiln.cs": "class Kiln {\n  public HttpReply<Pot> Fire() {}\n  public T LoadShelf<T>() {}\n  Task<int> CountPots();\n}\n"}
 	const rule = "Use ~HttpReply~, ~LoadShelf~ and ~CountPots~."
 	assert.Equal(t, []string{"CountPots", "LoadShelf"}, stale(t, code, nil, rule, rule, "Kiln.cs"))
+}
+
+func TestWhatALibraryMayOwnIsNotBlamedOnARemoval(t *testing.T) {
+	t.Parallel()
+	code := files{
+		"Kiln.cs": "class ShelfMap {\n  public void OpenDoor() {}\n}\n",
+		"dial.ts": "lib.dial({\n  minHeat: 1,\n  maxHeat: 2,\n  rampRate: 3,\n  soakTime: 4,\n})\n",
+	}
+	const fields = "A dial takes ~minHeat~, ~maxHeat~, ~rampRate~ and ~soakTime~.\n"
+	assert.Equal(t, []string{"ShelfMap"}, stale(t, code, nil, fields, fields+"~~~cs\nlib.OpenDoor(new ShelfMap());\n~~~", "Kiln.cs", "dial.ts"))
 }

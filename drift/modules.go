@@ -147,7 +147,7 @@ func isScript(name string) bool { return slices.Contains(scriptExtensions, path.
 func scriptFiles(name string) []string {
 	files := []string{name + ".json"}
 	if path.Ext(name) != "" {
-		files = []string{name}
+		files = []string{name, name + ".ts", name + ".js"}
 	}
 	if isScript(name) {
 		name = strings.TrimSuffix(name, path.Ext(name))

@@ -86,6 +86,13 @@ func (ref *reference) stem() string {
 	return strings.TrimSuffix(path.Base(ref.name), path.Ext(ref.name))
 }
 
+// state reports whether the path is data in a tool's hidden folder, which each project that uses the tool fills.
+func (ref *reference) state() bool {
+	ext := path.Ext(ref.name)
+	return ref.name[0] == '.' && !ref.bare() && !strings.HasPrefix(ref.name, "../") && !strings.HasPrefix(ref.name, ".github/") &&
+		ext != "" && !isSource(ref.name) && !slices.Contains(proseExtensions, ext)
+}
+
 // commonStems name a file in any project.
 var commonStems = []string{"main", "index", "app", "config", "utils", "test", "setup", "script", "server"}
 

@@ -45,6 +45,9 @@ func (ref *reference) removed(ctx context.Context) (suspect, bool) {
 			s.alibi = ""
 		}
 	}
+	if ref.state() {
+		s.alibi = path.Base(ref.name)
+	}
 	return s, true
 }
 

@@ -44,10 +44,19 @@ func scanSymbols(ctx context.Context, p *Pass) error {
 		return nil
 	}
 	traces := p.declarations(ctx, names)
+	// Many fields that left one file together are those of one value, which is often a library's.
+	const fewFields = 3
+	type place struct{ file, commit string }
+	fields := map[place]int{}
+	for _, name := range names {
+		if _, declared := traces[name]; !declared {
+			fields[place{traces[set+name].From, traces[set+name].Commit}]++
+		}
+	}
 	for _, c := range claims {
 		t, declared := traces[c.Text]
-		if !declared {
-			t = traces[set+c.Text]
+		if field := traces[set+c.Text]; !declared && fields[place{field.From, field.Commit}] <= fewFields {
+			t = field
 		}
 		switch {
 		case inCode[c.Text] || p.filesOf(c.Text) != nil:
@@ -76,7 +85,9 @@ func (ix *Index) meant(c claim, t repo.Trace, declared bool) bool {
 	case c.Place == mention.Prose:
 		return when == stranded && !borrowed
 	case when == afterwards:
-		return distinct && !borrowed && c.Claim == mention.Stated && (inSpan || isType(c.Text))
+		line := c.document.line(c.Line) // many libraries have a method of any name
+		called := strings.Contains(line, c.Text+"(") && !strings.Contains(line, "new "+c.Text)
+		return distinct && !borrowed && c.Claim == mention.Stated && (inSpan || isType(c.Text) && !called)
 	}
 	return !mockName().MatchString(c.Text) && (isType(c.Text) || !borrowed)
 }

@@ -82,11 +82,13 @@ func (p *parser) blockClaim(end int) Claim {
 }
 
 var (
-	placeholder = cue(`(?:^|[^a-z])(?:foo|bar|baz|qux|xxx+|xyz|abc|yyyy|nnn+|my(?:entity|feature|app|command|module|service|file|class)?|your|some|something|thing|whatever|placeholder|specific|special|another|example)(?:[^a-z]|$)|path[/_-]to|[a-z]-\d\.\w+$|(?:^|/)new[-_]|_examples?\b|(?:file|dir|module|package|feature|component|service|tool|test|script|command|fixture)[-_]?name|[-_]name\.|(?:^|/)(?:file|name|x|test_file)\d?\.`)
-	humps       = lazy.Regexp(`([a-z\d])([A-Z])`)
+	placeholder = cue(`(?:^|[^a-z])(?:foo|bar|baz|qux|xxx+|xyz|abc|yyyy|nnn+|my(?:entity|feature|app|command|module|service|file|class)?|your|some|something|thing|whatever|placeholder|specific|special|another|example)(?:[^a-z]|$)|path[/_-]to|(?:^|/)new[-_]|_examples?\b|(?:file|dir|module|package|feature|component|service|tool|test|script|command|fixture)[-_]?name|[-_]name\.|(?:^|/)x\d?\.`)
+	// generic matches a last name whose words say only what kind of thing it is, or its place in a series.
+	generic = cue(`(?:^|/)(?:(?:tests?|spec|\d+)[-_.](?:file|name|feature|module|component|class|function)(?:\.\w+)*|(?:file|name)\d?(?:\.\w+)+|[a-z]+-\d\.\w+)$`)
+	humps   = lazy.Regexp(`([a-z\d])([A-Z])`)
 )
 
 // Invented reports whether a name looks made up for an example.
 func Invented(name string) bool {
-	return placeholder().MatchString(humps().ReplaceAllString(name, "${1}_$2"))
+	return generic().MatchString(name) || placeholder().MatchString(humps().ReplaceAllString(name, "${1}_$2"))
 }

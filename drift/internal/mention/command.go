@@ -26,8 +26,10 @@ var (
 	heredoc    = lazy.Regexp(`<<-?\s*['"]?(\w+)`)
 	assignment = lazy.Regexp(`^\w+=`)
 	probe      = lazy.Regexp(`2> ?/dev/null|\btest -\w |\[ !? ?-\w |Test-Path`)
-	taskName   = lazy.Regexp(`^[A-Za-z][\w:./-]*\w$`)
-	folderNote = cue(`^\s*#.*\b(?:from|in|inside)\s+(?:the\s+)?([\w.-]+/[\w./-]*)`)
+	// programName also matches a flag, which starts a line that runs on.
+	programName = lazy.Regexp(`^(?:[a-z_.-]|\w+[-/\\.]\w)[\w./\\=-]*$`)
+	taskName    = lazy.Regexp(`^[A-Za-z][\w:./-]*\w$`)
+	folderNote  = cue(`^\s*#.*\b(?:from|in|inside)\s+(?:the\s+)?([\w.-]+/[\w./-]*)`)
 
 	// makers create the paths that they are given.
 	makers = []string{"mkdir", "touch", "cp", "mv", "tee", "ln", "rm", "New-Item", "curl", "wget"}
@@ -62,6 +64,9 @@ func (p *parser) command(s *shell, index int, line string, claim Claim) {
 			words = words[1:]
 		}
 		if len(words) > 0 && !s.away {
+			if !programName().MatchString(words[0]) { // what a command printed, or a sentence
+				claim = max(claim, Hedged)
+			}
 			p.simple(s, index, words, claim)
 		}
 	}
