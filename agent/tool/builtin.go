@@ -25,7 +25,7 @@ var builtins = sync.OnceValue(func() []Tool {
 	return []Tool{
 		read, edit, write, sh,
 		builtin("list_files", "List the files that match a glob, such as src/**/*.go.", listFiles),
-		builtin("grep", "Find lines that match an RE2 pattern, in all files or those of a glob.", grep),
+		builtin("grep", "Find lines that match an RE2 pattern, in all files or those of a glob. A file is named at its first match.", grep),
 	}
 })
 

@@ -56,10 +56,15 @@ func grep(ctx context.Context, env Env, args grepArgs) (string, error) {
 			return true
 		}
 		for i, line := range f.lines() {
-			if at := pattern.FindStringIndex(line); at != nil && !out.add(fmt.Sprintf("%s:%d:%s", name, i+1, excerpt(line, at[0]))) {
+			at := pattern.FindStringIndex(line)
+			if at == nil {
+				continue
+			}
+			if !out.add(fmt.Sprintf("%s:%d:%s", name, i+1, excerpt(line, at[0]))) {
 				out.notef("cut: there are more matches; narrow the pattern or the glob")
 				return false
 			}
+			name = "" // a path is often longer than its line, so it is given once
 		}
 		return true
 	})

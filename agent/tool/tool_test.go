@@ -225,7 +225,7 @@ func TestFilesStayInsideTheWorktreeAndThePolicy(t *testing.T) {
 
 func TestListAndGrepSkipIgnoredAndDeletedFiles(t *testing.T) {
 	t.Parallel()
-	b := newBench(t, map[string]string{".gitignore": "dist/\n", "a.go": "hit", "src/[id]/b.go": "hit", "gone.go": "hit"})
+	b := newBench(t, map[string]string{".gitignore": "dist/\n", "a.go": "hit\nmiss\nhat", "src/[id]/b.go": "hit", "gone.go": "hit"})
 	b.put("dist/c.go", "hit")
 	b.put("src/new.txt", "hit")
 	require.NoError(t, os.Remove(b.path("gone.go")))
@@ -235,7 +235,7 @@ func TestListAndGrepSkipIgnoredAndDeletedFiles(t *testing.T) {
 	} {
 		assert.Equal(t, strings.Fields(want), strings.Fields(b.ok("list_files", args{"glob": glob})), glob)
 	}
-	assert.Equal(t, "a.go:1:hit\nsrc/[id]/b.go:1:hit\n", b.ok("grep", args{"pattern": "h.t", "glob": "*.go"}))
+	assert.Equal(t, "a.go:1:hit\n:3:hat\nsrc/[id]/b.go:1:hit\n", b.ok("grep", args{"pattern": "h.t", "glob": "*.go"}))
 	b.refused("list_files", args{"glob": "dist/**"}, "no file matches")
 	b.refused("list_files", args{"glob": "[a"}, "malformed")
 	b.refused("grep", args{"pattern": "("}, "pattern: ")

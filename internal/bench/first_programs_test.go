@@ -42,7 +42,7 @@ var programs = []program{{
 	usual: "exec --json",
 	// It describes far fewer tools to a model that it does not know.
 	trim: "-m unknown --ignore-rules -s read-only -c model_instructions_file='$HOME/ground.md' -c web_search='disabled' -c project_doc_max_bytes=0 " +
-		"-c skills.include_instructions=false -c features={plugins=false,hooks=false,multi_agent=false,goals=false}",
+		"-c skills.include_instructions=false -c agents.enabled=false -c features={plugins=false,hooks=false,multi_agent=false,goals=false}",
 	signIn: func(t testing.TB, url string) map[string]string {
 		testenv.Write(t, os.Getenv("HOME"), map[string]string{".codex/config.toml": fmt.Sprintf(`model_provider = "loopback"
 analytics.enabled = false
