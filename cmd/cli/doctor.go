@@ -27,10 +27,12 @@ import (
 // find is zero.
 type patient struct {
 	*app
-	at   checkout
-	base workspace.Base
-	cfg  *config.Config
-	box  sandbox.Sandbox
+	// model is that of --model.
+	model string
+	at    checkout
+	base  workspace.Base
+	cfg   *config.Config
+	box   sandbox.Sandbox
 }
 
 // examinations run in order. Each says what it found, or returns an error that
@@ -58,12 +60,12 @@ type diagnosis struct {
 }
 
 func doctorCommand(a *app) *cobra.Command {
-	return &cobra.Command{
+	p := &patient{app: a}
+	cmd := &cobra.Command{
 		Use: "doctor", Short: "Check that a run has all that it needs", Args: asInUse, ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			var found []diagnosis
 			var ailing []string
-			p := &patient{app: a}
 			for _, exam := range examinations {
 				text, err := exam.run(cmd.Context(), p)
 				if err != nil {
@@ -79,6 +81,8 @@ func doctorCommand(a *app) *cobra.Command {
 			return orchestrator.Refusef("a run cannot start yet; mend %s as described", strings.Join(ailing, ", "))
 		},
 	}
+	cmd.Flags().StringVar(&p.model, "model", "", "check for a run with --model `SPEC`")
+	return cmd
 }
 
 func (a *app) showDiagnoses(found []diagnosis) {
@@ -123,6 +127,9 @@ func examineModel(_ context.Context, p *patient) (string, error) {
 		return "", errNotExamined
 	}
 	models, _ := p.models(p.cfg)
+	if spec := strings.TrimSpace(p.model); spec != "" {
+		models = allTiers(spec)
+	}
 	for _, spec := range slices.DeleteFunc(models.Specs(), func(spec string) bool { return spec == ide.Spec }) {
 		backend, err := openModel(spec)
 		if err := cmp.Or(err, agent.Budget(p.cfg.Budget).Allows(backend, spec, p.cfg.PriceTable())); err != nil {

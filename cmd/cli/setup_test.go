@@ -64,6 +64,7 @@ func TestInitWritesWhatDoctorAccepts(t *testing.T) {
 	}
 	assert.Contains(t, ailing["model"], "ANTHROPIC_API_KEY")
 	assert.Contains(t, ailing["checks"], "no-such-runner")
+	assert.NotContains(t, p.Run("doctor", "--model", "ide").Refused("checks").Stderr, "model")
 	assert.Empty(t, p.Model.Requests("*"))
 }
 
