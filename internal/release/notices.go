@@ -13,9 +13,13 @@ import (
 
 var legal = regexp.MustCompile(`(?i)^(?:\w+-)?(?:licen[cs]e|notice|copying|copyright|patents)(?:-[\w.-]+|\.md|\.txt)?$`)
 
+// unlicensed is published with no licence file. It is one file of generated
+// annotations, which Temporal's API imports.
+const unlicensed = "github.com/nexus-rpc/nexus-proto-annotations"
+
 // notices returns the licences and notices of Go and of all that is compiled
 // into the command: those in each package's folder, and above it in its module.
-// A module without one is an error.
+// A module without one is an error, unless it is known as [unlicensed].
 func (t target) notices() ([]byte, error) {
 	goroot, err := t.goTool("env", "GOROOT")
 	if err != nil {
@@ -64,7 +68,9 @@ func gather(texts map[string][]byte, module, root, dir string) error {
 			break
 		}
 	}
-	if !found {
+	if !found && module == unlicensed {
+		texts[module] = []byte("Its authors publish this module with no licence file. Temporal's Go API imports it.\n")
+	} else if !found {
 		return fmt.Errorf("%s has no licence file in %s; find out its terms before releasing it", module, root)
 	}
 	return nil
