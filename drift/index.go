@@ -9,8 +9,8 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
-	"github.com/lockflight/lockflight/drift/internal/grep"
 	"github.com/lockflight/lockflight/drift/internal/repo"
+	"github.com/lockflight/lockflight/internal/grep"
 )
 
 // An Index is one state of a repository, which all scanners share. Each part is

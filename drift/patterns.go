@@ -10,8 +10,8 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/lockflight/lockflight/drift/internal/grep"
 	"github.com/lockflight/lockflight/drift/internal/mention"
+	"github.com/lockflight/lockflight/internal/grep"
 )
 
 // Patterns counts the registry's patterns in the code.

@@ -7,10 +7,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/lockflight/lockflight/drift/internal/grep"
 	"github.com/lockflight/lockflight/drift/internal/lazy"
 	"github.com/lockflight/lockflight/drift/internal/mention"
 	"github.com/lockflight/lockflight/drift/internal/repo"
+	"github.com/lockflight/lockflight/internal/grep"
 )
 
 // Symbols checks the types and functions that context files name, in text and in examples.
