@@ -170,6 +170,8 @@ func (e *Engine) Submit(ctx context.Context, id, task, text string, s *Settings)
 	for _, t := range tasks {
 		if t.ID == task && t.Fault != "" {
 			err = errors.Join(err, Refusef("the handoff for %s was refused: %s", task, t.Fault))
+		} else if t.ID == task {
+			err = errors.Join(err, Refusef("the task %s has changed since it was shown; read it with `lockflight next %s`, and hand it in again", task, id))
 		}
 	}
 	return run, err

@@ -85,9 +85,10 @@ func (c closing) Close() error { *c.closed++; return nil }
 
 func TestTheIDEBackend(t *testing.T) {
 	s, ctx, closed := newSite(t), t.Context(), 0
+	rule := "Use tabs."
 	withRules := func(_ context.Context, _ *workspace.Workspace, next agent.Backend) (agent.Backend, error) {
 		return closing{agent.BackendFunc(func(ctx context.Context, r agent.Request) ([]byte, error) {
-			r.Context = "Use tabs."
+			r.Context = rule
 			return next.Run(ctx, r)
 		}), &closed}, nil
 	}
@@ -107,6 +108,8 @@ func TestTheIDEBackend(t *testing.T) {
 	s.refused("no open task")(e.Submit(ctx, run.ID, "other", `{}`, nil))
 	s.refused("missing properties: 'text'")(e.Submit(ctx, run.ID, id, `{}`, nil))
 	s.refused("lockflight next")(e.Approve(ctx, run.ID, o.Approval{}, nil))
+	rule = "Use spaces."
+	s.refused("has changed since it was shown")(e.Submit(ctx, run.ID, id, `{"text": "read"}`, nil))
 	s.is(o.Waiting)(e.Submit(ctx, run.ID, id, `{"text": "read"}`, nil))
 
 	id, _ = next("writer")
