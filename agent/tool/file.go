@@ -4,11 +4,13 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
+	"syscall"
 	"unicode/utf8"
 
 	"golang.org/x/text/encoding"
@@ -98,7 +100,12 @@ var (
 )
 
 func load(root *os.Root, name string) (textFile, error) {
-	info, err := root.Stat(name)
+	file, err := root.OpenFile(name, os.O_RDONLY|syscall.O_NONBLOCK, 0) // or a pipe would wait for a writer
+	if err != nil {
+		return textFile{}, err
+	}
+	defer file.Close() //nolint:errcheck // it is only read
+	info, err := file.Stat()
 	switch {
 	case err != nil:
 		return textFile{}, err
@@ -109,8 +116,8 @@ func load(root *os.Root, name string) (textFile, error) {
 	case info.Size() > maxFile:
 		return textFile{}, errTooLarge
 	}
-	data, err := root.ReadFile(name)
-	if err != nil {
+	data := make([]byte, info.Size())
+	if _, err := io.ReadFull(file, data); err != nil {
 		return textFile{}, err
 	}
 	mark := marks[slices.IndexFunc(marks, func(m byteOrderMark) bool { return bytes.HasPrefix(data, []byte(m.bytes)) })]

@@ -25,10 +25,10 @@ type listArgs struct {
 
 func listFiles(ctx context.Context, env Env, args listArgs) (string, error) {
 	var out page
-	err := eachFile(ctx, env, args.Glob, func(_ *os.Root, name string) bool {
+	names, err := filesMatching(ctx, env, args.Glob)
+	for _, name := range names {
 		out.add(name)
-		return true
-	})
+	}
 	if out.left > 0 {
 		out.notef("cut: %d more files; narrow the glob", out.left)
 	}
@@ -45,33 +45,45 @@ func grep(ctx context.Context, env Env, args grepArgs) (string, error) {
 	if err != nil {
 		return "", fmt.Errorf("pattern: %w", err)
 	}
+	names, err := filesMatching(ctx, env, args.Glob)
+	if err != nil {
+		return "", err
+	}
+	root, err := os.OpenRoot(env.Workspace.Dir())
+	if err != nil {
+		return "", err
+	}
+	defer root.Close() //nolint:errcheck // it is only read
 	var out page
-	err = eachFile(ctx, env, args.Glob, func(root *os.Root, name string) bool {
-		f, err := load(root, name)
-		if errors.Is(err, errTooLarge) {
-			return out.add(fmt.Sprintf("[%s was not searched: %v]", name, err))
+	for name := range candidates(ctx, root, names, pattern) {
+		if !grepFile(&out, root, name, pattern) {
+			out.notef("cut: there are more matches; narrow the pattern or the glob")
+			break
 		}
-		// Most files have no match, and need not be masked.
-		if err != nil || !slices.ContainsFunc(strings.Split(lineFeeds(f.text), "\n"), pattern.MatchString) {
-			return true
-		}
-		for i, line := range f.lines() {
-			at := pattern.FindStringIndex(line)
-			if at == nil {
-				continue
-			}
-			if !out.add(fmt.Sprintf("%s:%d:%s", name, i+1, excerpt(line, at[0]))) {
-				out.notef("cut: there are more matches; narrow the pattern or the glob")
-				return false
-			}
-			name = "" // a path is often longer than its line, so it is given once
-		}
-		return true
-	})
+	}
 	if len(out.text) == 0 {
 		out.notef("no line matches")
 	}
-	return out.String(), err
+	return out.String(), context.Cause(ctx)
+}
+
+// grepFile adds a file's matching lines, masked, and reports whether all fitted.
+func grepFile(out *page, root *os.Root, name string, pattern *regexp.Regexp) bool {
+	f, err := load(root, name)
+	if errors.Is(err, errTooLarge) {
+		return out.add(fmt.Sprintf("[%s was not searched: %v]", name, err))
+	}
+	for i, line := range f.lines() {
+		at := pattern.FindStringIndex(line)
+		if at == nil {
+			continue
+		}
+		if !out.add(fmt.Sprintf("%s:%d:%s", name, i+1, excerpt(line, at[0]))) {
+			return false
+		}
+		name = "" // a path is often longer than its line, so it is given once
+	}
+	return true
 }
 
 // excerpt returns a line, or the part of a long one around the offset.
@@ -83,40 +95,18 @@ func excerpt(line string, at int) string {
 	return fmt.Sprintf("%s [cut: from byte %d of %d]", strings.ToValidUTF8(plain.Clip(line[from:], maxMatch), ""), from, len(line))
 }
 
-// eachFile visits the files that git does not ignore and that match the glob,
-// in order, until visit returns false.
-func eachFile(ctx context.Context, env Env, glob string, visit func(root *os.Root, name string) bool) error {
-	dir := env.Workspace.Dir()
-	glob = strings.TrimPrefix(path.Clean(filepath.ToSlash(glob)), filepath.ToSlash(dir)+"/")
+// filesMatching returns the files that git does not ignore and that match the
+// glob, in order. It is an error if there are none.
+func filesMatching(ctx context.Context, env Env, glob string) ([]string, error) {
+	glob = strings.TrimPrefix(path.Clean(filepath.ToSlash(glob)), filepath.ToSlash(env.Workspace.Dir())+"/")
 	names, err := env.Workspace.Files(ctx)
-	if err != nil {
-		return err
-	}
-	root, err := os.OpenRoot(dir)
-	if err != nil {
-		return err
-	}
-	defer root.Close() //nolint:errcheck // it is only read
-	slices.Sort(names)
-	found := false
-	for _, name := range slices.Compact(names) {
-		if !matches(glob, name) {
-			continue
-		}
-		if _, err := root.Lstat(name); err != nil {
-			continue // git still lists a file that was just deleted
-		}
-		if found = true; !visit(root, name) || ctx.Err() != nil {
-			break
-		}
-	}
-	switch {
-	case found:
-		return context.Cause(ctx)
+	switch names = slices.DeleteFunc(names, func(name string) bool { return !matches(glob, name) }); {
+	case err != nil || len(names) > 0:
+		return names, err
 	case !doublestar.ValidatePattern(glob):
-		return fmt.Errorf("glob: %q is malformed", glob)
+		return nil, fmt.Errorf("glob: %q is malformed", glob)
 	}
-	return fmt.Errorf("no file matches %q; ignored files are left out", glob)
+	return nil, fmt.Errorf("no file matches %q; ignored files are left out", glob)
 }
 
 // matches reads a glob as models mean it: the name of a folder stands for all
