@@ -60,7 +60,7 @@ func Apply[T any](ctx context.Context, w *Workspace, name string, p Policy, fn f
 			return a, err
 		}
 		ctx = context.WithoutCancel(ctx)
-		if a.State, err = w.judge(ctx, p); err != nil {
+		if a.State, err = w.judge(ctx, p, w.work.looks.Load()); err != nil {
 			return a, err
 		}
 		a.Open = nested
@@ -91,11 +91,11 @@ func (w *Workspace) Adopt(ctx context.Context, name string, tree Tree) error {
 // Enforce holds whatever has changed since the last recorded tree to a policy,
 // and records the outcome. It is not a step: call it inside one.
 func (w *Workspace) Enforce(ctx context.Context, p Policy) (State, error) {
-	nested := w.inStep(ctx)
+	nested, look := w.inStep(ctx), w.work.looks.Load()
 	ctx, release := w.step(context.WithoutCancel(ctx))
 	defer release()
 	was := w.current()
-	s, err := w.judge(ctx, p)
+	s, err := w.judge(ctx, p, look)
 	if err != nil || s.Tree == was.Tree && len(s.Undone) == 0 && !was.Lent {
 		return s, err
 	}
@@ -104,12 +104,13 @@ func (w *Workspace) Enforce(ctx context.Context, p Policy) (State, error) {
 }
 
 // judge undoes the changes that the policy refuses, and returns what is left.
-func (w *Workspace) judge(ctx context.Context, p Policy) (State, error) {
+// It goes by a snapshot later than the one numbered look.
+func (w *Workspace) judge(ctx context.Context, p Policy, look int64) (State, error) {
 	if p.adopted != "" {
 		return State{Tree: p.adopted}, nil
 	}
 	head := w.head()
-	live, err := w.work.Snapshot(ctx)
+	live, err := w.work.snapshotAfter(ctx, look)
 	if err != nil {
 		return State{}, err
 	}

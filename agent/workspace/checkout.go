@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"slices"
 	"sync"
+	"sync/atomic"
 )
 
 // A Checkout is a folder of the project's files in which commands can run:
@@ -29,6 +30,11 @@ type Checkout struct {
 	indexing sync.Mutex
 	// indexed is the tree in the index, or "" if that is not known.
 	indexed Tree
+	// looks counts the snapshots begun, and shown numbers the one that indexed is, if any.
+	looks atomic.Int64
+	shown int64
+	// young says that the index may be as new as its files; see age.
+	young bool
 
 	cloning sync.Mutex
 	// running counts the commands that share the throw-away clone.
@@ -76,7 +82,7 @@ func (c *Checkout) list(ctx context.Context, flags ...string) ([]string, error) 
 func (c *Checkout) reset(ctx context.Context, tree Tree) error {
 	c.indexing.Lock()
 	defer c.indexing.Unlock()
-	c.indexed = ""
+	c.indexed, c.shown = "", 0
 	_, err := c.git().run(ctx, "read-tree", "--reset", "-u", string(tree))
 	if err != nil && ctx.Err() == nil {
 		unlockFolders(c.dir)

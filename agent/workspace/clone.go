@@ -58,18 +58,19 @@ func (c *Checkout) lendClone(ctx context.Context) error {
 	if err := RemoveAll(dir); err != nil {
 		return err
 	}
-	tags, err := w.repo.git().run(ctx, "for-each-ref", "--format=%(objectname) %(refname)", "refs/tags")
+	tags, err := w.cloning.Get("tags", func() ([]byte, int, error) {
+		tags, err := w.repo.git().run(ctx, "for-each-ref", "--format=%(objectname) %(refname)", "refs/tags")
+		return tags, len(tags), err
+	})
 	if err != nil {
 		return err
 	}
-	config := "[user]\n\tname = lockflight\n\temail = lockflight@localhost\n[gc]\n\tauto = 0\n"
-	// These say how the files were written, so git needs them to see no change.
-	written, _ := w.repo.git().fields(ctx, "config", "-z", "--get-regexp", `^core\.(autocrlf|eol|filemode|symlinks|ignorecase|precomposeunicode)$`, `^[[:alnum:]]+$`) // it fails if none is set
-	for _, pair := range written {
-		config += "[core]\n\t" + strings.Replace(strings.TrimPrefix(pair, "core."), "\n", " = ", 1) + "\n"
-	}
-	if len(w.base) == 64 {
-		config += "[core]\n\trepositoryFormatVersion = 1\n[extensions]\n\tobjectFormat = sha256\n"
+	config, err := w.cloning.Get("config", func() ([]byte, int, error) {
+		config, err := w.cloneConfig(ctx)
+		return []byte(config), len(config), err
+	})
+	if err != nil {
+		return err
 	}
 	var alternates []byte
 	for _, folder := range w.repo.objectFolders() {
@@ -79,7 +80,7 @@ func (c *Checkout) lendClone(ctx context.Context) error {
 		"HEAD":                    []byte("ref: refs/heads/lockflight\n"),
 		"refs/heads/lockflight":   []byte(w.base + "\n"),
 		"packed-refs":             tags,
-		"config":                  []byte(config),
+		"config":                  config,
 		"objects/info/alternates": alternates,
 	}
 	copies := map[string]string{
@@ -102,6 +103,20 @@ func (c *Checkout) lendClone(ctx context.Context) error {
 		}
 	}
 	return c.point([]byte("gitdir: " + filepath.ToSlash(w.Seen(dir)) + "\n"))
+}
+
+func (w *Workspace) cloneConfig(ctx context.Context) (string, error) {
+	config := "[user]\n\tname = lockflight\n\temail = lockflight@localhost\n[gc]\n\tauto = 0\n"
+	// These say how the files were written, so git needs them to see no change.
+	g := git{dir: w.repo.Root, outcomes: []int{1}} // if none is set
+	written, err := g.fields(ctx, "config", "-z", "--get-regexp", `^core\.(autocrlf|eol|filemode|symlinks|ignorecase|precomposeunicode)$`, `^[[:alnum:]]+$`)
+	for _, pair := range written {
+		config += "[core]\n\t" + strings.Replace(strings.TrimPrefix(pair, "core."), "\n", " = ", 1) + "\n"
+	}
+	if len(w.base) == 64 {
+		config += "[core]\n\trepositoryFormatVersion = 1\n[extensions]\n\tobjectFormat = sha256\n"
+	}
+	return config, err
 }
 
 // copyDated copies a file and its time. Git goes by the time of an index to

@@ -58,14 +58,17 @@ func (r *Repo) Diff(ctx context.Context, from, to Tree, around int) ([]Patch, er
 	if len(changes) == 0 {
 		return nil, err
 	}
-	out, err := r.git().run(ctx, "diff-tree", "-r", "-p", "--no-renames", "--no-ext-diff", "--no-textconv", "--no-color",
-		"--text", "--full-index", "--src-prefix=a/", "--dst-prefix=b/", "-U"+strconv.Itoa(around), string(from), string(to))
+	lines := "-U" + strconv.Itoa(around)
+	out, err := r.readTrees("diff"+lines, []Tree{from, to}, func() ([]byte, error) {
+		return r.git().run(ctx, "diff-tree", "-r", "-p", "--no-renames", "--no-ext-diff", "--no-textconv", "--no-color",
+			"--text", "--full-index", "--src-prefix=a/", "--dst-prefix=b/", lines, string(from), string(to))
+	})
 	if err != nil {
 		return nil, err
 	}
 	var patches []Patch
 	previous := ""
-	for _, section := range sections(string(out), "diff --git ") {
+	for _, section := range sections(out, "diff --git ") {
 		parts := sections(section, "@@ -")
 		title, _, _ := strings.Cut(section, "\n")
 		// A file that became a link, or the reverse, is printed twice.

@@ -6,8 +6,6 @@ import (
 	"errors"
 	"io/fs"
 	"os"
-	"path"
-	"path/filepath"
 	"strings"
 
 	"github.com/lockflight/lockflight/internal/atomicfile"
@@ -27,20 +25,32 @@ func (w *Workspace) Isolated(ctx context.Context, tree Tree, fn func(*Checkout) 
 	if err := errors.Join(RemoveAll(c.private("scratch")), c.reset(ctx, tree)); err != nil {
 		return err
 	}
-	intact, err := c.sweep(ctx, c.provisions().Stamps)
+	kept := c.provisions().Stamps
+	intact, whole, err := c.sweep(ctx, kept)
+	if err == nil && !whole { // a link in place of a folder passes for it until the sweep has run
+		err = c.reset(ctx, tree)
+	}
+	if err == nil && (kept == nil || !intact) {
+		err = c.unprovide(ctx, kept != nil)
+	}
 	if err != nil {
 		return err
 	}
-	// A link in place of a folder can pass for it until the sweep has run.
-	if err := c.reset(ctx, tree); err != nil {
+	return fn(c)
+}
+
+// unprovide takes from the checkout for checks all that setup made, and the record of
+// it. Without sweep, a sweep has just taken the files.
+func (c *Checkout) unprovide(ctx context.Context, sweep bool) error {
+	if err := os.RemoveAll(c.private("provisions")); err != nil {
 		return err
 	}
-	if !intact {
-		if err := c.provide(ctx, nil, func() error { return nil }); err != nil {
+	if sweep {
+		if _, _, err := c.sweep(ctx, nil); err != nil {
 			return err
 		}
 	}
-	return fn(c)
+	return errors.Join(os.RemoveAll(c.private("products")), c.fillSubmodules(ctx))
 }
 
 // provisions is what setup made in a checkout.
@@ -63,38 +73,25 @@ func (c *Checkout) provisions() provisions {
 
 // Provide runs setup, such as installing dependencies, unless it last ran here
 // with the same key and what it made is untouched. What setup adds never enters
-// a snapshot, and its edits to the project's files are undone.
+// a snapshot, and its edits to the project's files are undone. With nothing to
+// set up, pass nil.
 func (c *Checkout) Provide(ctx context.Context, key string, setup func() error) error {
 	if last := c.provisions().Key; last != nil && *last == key {
 		return nil
 	}
-	return c.provide(ctx, &key, setup)
-}
-
-func (c *Checkout) provide(ctx context.Context, key *string, setup func() error) error {
-	if err := os.RemoveAll(c.private("provisions")); err != nil {
-		return err
+	err := os.RemoveAll(c.private("provisions"))
+	if err == nil && c.sealed {
+		err = c.unprovide(ctx, true)
 	}
-	if c.sealed {
-		if _, err := c.sweep(ctx, nil); err != nil {
-			return err
-		}
-		if err := errors.Join(os.RemoveAll(c.private("products")), c.fillSubmodules(ctx)); err != nil {
-			return err
-		}
+	if err == nil && setup != nil {
+		err = c.setUp(ctx, setup)
 	}
-	before, err := c.Snapshot(ctx)
 	if err != nil {
 		return err
 	}
-	failure := setup()
-	tidy := context.WithoutCancel(ctx)
-	if err := errors.Join(failure, c.excludeProducts(tidy), c.reset(tidy, before)); err != nil {
-		return err
-	}
-	p := provisions{Key: key, Stamps: map[string]string{}}
+	p := provisions{Key: &key, Stamps: map[string]string{}}
 	if c.sealed {
-		err = c.walkUntracked(ctx, func(name string, d fs.DirEntry) (err error) {
+		_, err = c.walkUntracked(ctx, func(name string, d fs.DirEntry) (err error) {
 			p.Stamps[name], err = c.stamp(name, d)
 			return err
 		})
@@ -104,6 +101,16 @@ func (c *Checkout) provide(ctx context.Context, key *string, setup func() error)
 		return err
 	}
 	return atomicfile.Write(c.private("provisions"), data, 0o600)
+}
+
+func (c *Checkout) setUp(ctx context.Context, setup func() error) error {
+	before, err := c.Snapshot(ctx)
+	if err != nil {
+		return err
+	}
+	failure := setup()
+	ctx = context.WithoutCancel(ctx)
+	return errors.Join(failure, c.excludeProducts(ctx), c.reset(ctx, before))
 }
 
 var globSpecial = lazy.MustCompile(`[\\*?\[ ]`)
@@ -131,58 +138,4 @@ func (c *Checkout) excludeProducts(ctx context.Context) error {
 		list = append(list, "/"+strings.ReplaceAll(globSpecial.ReplaceAllString(name, `\$0`), "\n", "?")+"\n"...)
 	}
 	return atomicfile.Write(c.private("products"), list, 0o600)
-}
-
-// sweep removes all that is neither in the index nor in keep, and reports
-// whether all of keep is there unchanged.
-func (c *Checkout) sweep(ctx context.Context, keep map[string]string) (intact bool, err error) {
-	found := 0
-	err = c.walkUntracked(ctx, func(name string, d fs.DirEntry) error {
-		if was, ok := keep[name]; ok {
-			now, err := c.stamp(name, d)
-			if now == was {
-				found++
-			}
-			return err
-		}
-		if err := RemoveAll(filepath.Join(c.dir, name)); err != nil || !d.IsDir() {
-			return err
-		}
-		return fs.SkipDir
-	})
-	return keep != nil && found == len(keep), err
-}
-
-func (c *Checkout) stamp(name string, d fs.DirEntry) (string, error) {
-	if d.IsDir() {
-		return "folder", nil
-	}
-	return stamp(filepath.Join(c.dir, name))
-}
-
-// walkUntracked visits every file and folder that the index does not have.
-func (c *Checkout) walkUntracked(ctx context.Context, visit func(name string, d fs.DirEntry) error) error {
-	files, err := c.git().fields(ctx, "ls-files", "-z")
-	if err != nil {
-		return err
-	}
-	tracked := map[string]bool{".": true}
-	for _, name := range files {
-		for ; !tracked[name]; name = path.Dir(name) {
-			tracked[name] = true
-		}
-	}
-	return filepath.WalkDir(c.dir, func(full string, d fs.DirEntry, err error) error {
-		if err != nil {
-			return err
-		}
-		if d.IsDir() {
-			unlockFolder(full)
-		}
-		name, err := filepath.Rel(c.dir, full)
-		if name = filepath.ToSlash(name); err != nil || tracked[name] {
-			return err
-		}
-		return visit(name, d)
-	})
 }

@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/lockflight/lockflight/handoff/plain"
+	"github.com/lockflight/lockflight/internal/memo"
 )
 
 // A Repo is the user's git repository. Its checkout, index, stash and current
@@ -25,6 +26,7 @@ type Repo struct {
 	GitDir string
 
 	registering sync.Mutex // git's list of worktrees is not safe to change in parallel
+	reads       memo.Cache[string]
 }
 
 // ErrNoRepository is in the error of [Find] for a folder that no repository holds.
@@ -61,6 +63,20 @@ func (r *Repo) Git(ctx context.Context, args ...string) (string, error) {
 
 func (r *Repo) git() git { return git{dir: r.Root} }
 
+// readTrees returns the output of a git command that depends on those trees
+// alone. It is remembered unless one is named by a ref, which could move.
+func (r *Repo) readTrees(key string, trees []Tree, read func() ([]byte, error)) (string, error) {
+	compute := func() (string, int, error) {
+		out, err := read()
+		return string(out), len(out), err
+	}
+	if slices.ContainsFunc(trees, Tree.symbolic) {
+		out, _, err := compute()
+		return out, err
+	}
+	return r.reads.Get(fmt.Sprint(trees, key), compute)
+}
+
 // git is the setting of one call of the program.
 type git struct {
 	dir   string
@@ -84,6 +100,8 @@ var settings = []string{
 	"-c", "core.trustctime=true", "-c", "core.sparseCheckout=false", "-c", "core.splitIndex=false",
 	"-c", "core.safecrlf=false", "-c", "core.longpaths=true", "-c", "core.quotePath=false",
 	"-c", "submodule.recurse=false", "-c", "gc.auto=0", "-c", "core.checkStat=default",
+	// These use every core for a large checkout.
+	"-c", "core.preloadIndex=true", "-c", "checkout.workers=0",
 }
 
 // unfiltered returns the flags that turn off every filter that the user has
@@ -132,8 +150,12 @@ func (g git) text(ctx context.Context, args ...string) (string, error) {
 // fields runs a command whose output is separated by NUL.
 func (g git) fields(ctx context.Context, args ...string) ([]string, error) {
 	out, err := g.run(ctx, args...)
-	if len(out) == 0 {
-		return nil, err
+	return fieldsOf(string(out)), err
+}
+
+func fieldsOf(out string) []string {
+	if out == "" {
+		return nil
 	}
-	return strings.Split(strings.TrimSuffix(string(out), "\x00"), "\x00"), err
+	return strings.Split(strings.TrimSuffix(out, "\x00"), "\x00")
 }

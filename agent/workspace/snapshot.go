@@ -10,53 +10,99 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
+
+	"golang.org/x/sync/errgroup"
 )
 
 // Snapshot stores the files as they are now, without the ignored ones, and
 // returns their tree. It records no step.
 func (c *Checkout) Snapshot(ctx context.Context) (Tree, error) {
+	return c.snapshotAfter(ctx, c.looks.Load())
+}
+
+// snapshotAfter returns a snapshot that was begun after the one of that number.
+// So agents that start or end together share one.
+func (c *Checkout) snapshotAfter(ctx context.Context, look int64) (Tree, error) {
 	c.indexing.Lock()
 	defer c.indexing.Unlock()
+	if c.shown > look {
+		return c.indexed, nil
+	}
+	look, c.shown = c.looks.Add(1), 0
 	paths, err := c.changed(ctx)
 	if err != nil {
 		return "", err
 	}
-	if len(paths) == 0 && c.indexed != "" {
-		return c.indexed, nil
+	if len(paths) > 0 || c.indexed == "" {
+		c.indexed = ""
+		if err := c.stage(ctx, paths); err != nil {
+			return "", err
+		}
+		id, err := c.git().text(ctx, "write-tree")
+		if err != nil {
+			return "", err
+		}
+		c.indexed = Tree(id)
 	}
-	c.indexed = ""
-	if err := c.stage(ctx, paths); err != nil {
-		return "", err
-	}
-	id, err := c.git().text(ctx, "write-tree")
-	c.indexed = Tree(id)
-	return c.indexed, err
+	c.shown = look
+	return c.indexed, nil
 }
 
 // changed lists the paths that differ from the index. `git add` would run a
 // status, and so a nested repository's settings, outside the sandbox.
 func (c *Checkout) changed(ctx context.Context) ([]string, error) {
-	lines, err := c.list(ctx, "-t", "--modified", "--others")
-	if err != nil {
+	c.age(ctx)
+	var added, modified []string
+	var both errgroup.Group
+	both.Go(func() (err error) {
+		added, err = c.list(ctx, "--others")
+		return err
+	})
+	both.Go(func() (err error) {
+		// Which files were touched is quick to tell, and which of those differ is not.
+		const few = 100
+		if modified, err = c.touched(ctx); len(modified) > few {
+			modified, err = c.list(ctx, "--modified")
+		}
+		return err
+	})
+	if err := both.Wait(); err != nil {
 		return nil, err
 	}
-	var added, modified []string
-	for _, line := range lines {
-		switch tag, path, _ := strings.Cut(line, " "); {
-		case c.ws.inSubmodule(path), c.users && strings.HasSuffix(path, "/"):
-		case strings.HasSuffix(path, "/"):
+	added = slices.DeleteFunc(added, func(path string) bool { return c.ws.inSubmodule(path) || c.users && strings.HasSuffix(path, "/") })
+	for _, path := range added {
+		if strings.HasSuffix(path, "/") {
 			if err := c.setAside(filepath.Join(c.dir, path, ".git")); err != nil {
 				return nil, err
 			}
 			return c.changed(ctx)
-		case tag == "?":
-			added = append(added, path)
-		default:
-			modified = append(modified, path)
 		}
 	}
-	modified, err = c.withoutPristine(ctx, modified)
+	modified, err := c.withoutPristine(ctx, slices.DeleteFunc(modified, c.ws.inSubmodule))
 	return append(modified, added...), err
+}
+
+// touched lists the files of the index that have been written or removed. Git
+// looks at them on every core, and runs nothing in a nested repository.
+func (c *Checkout) touched(ctx context.Context, flags ...string) ([]string, error) {
+	return c.git().fields(ctx, append([]string{"diff-files", "-z", "--name-only", "--no-renames", "--ignore-submodules=dirty"}, flags...)...)
+}
+
+// age writes a new, large index again once it is a second old. Until then git
+// reads, at every look, all the files that were written in the same second.
+func (c *Checkout) age(ctx context.Context) {
+	const large = 100 << 10
+	if !c.young {
+		return
+	}
+	info, err := os.Stat(c.private("index"))
+	if err != nil || info.Size() < large {
+		c.young = false
+	} else if time.Now().Unix() > info.ModTime().Unix() {
+		c.young = false
+		_, _ = c.git().run(ctx, "update-index", "-q", "--ignore-submodules", "--refresh") // it only saves time
+	}
 }
 
 // withoutPristine drops the files that are just as git would write them. Git

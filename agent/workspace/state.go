@@ -174,16 +174,25 @@ func (w *Workspace) pin(ctx context.Context, tree Tree) error {
 	if w.seen[tree] {
 		return nil
 	}
+	if w.pinned == nil {
+		w.pinned = slices.Collect(maps.Keys(w.seen))
+	}
+	pinned := append(slices.Clip(w.pinned), tree)
 	var entries strings.Builder
-	for _, tree := range append(slices.Collect(maps.Keys(w.seen)), tree) {
+	for _, tree := range pinned {
 		fmt.Fprintf(&entries, "040000 tree %s\t%[1]s\n", tree)
 	}
 	all, err := w.repo.git().input(entries.String()).text(ctx, "mktree")
 	if err == nil {
 		_, err = w.repo.Git(ctx, "update-ref", w.refs+"trees", all)
 	}
-	if err == nil {
-		w.seen[tree] = true
+	if err != nil {
+		return err
 	}
-	return err
+	// A long list is folded into the next, so that a pin's cost does not grow with the run.
+	const long = 64
+	if w.seen[tree], w.pinned = true, pinned; len(pinned) >= long {
+		w.pinned = []Tree{Tree(all)}
+	}
+	return nil
 }

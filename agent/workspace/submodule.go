@@ -18,12 +18,12 @@ func (r *Repo) submodules(ctx context.Context, g git, prefix, commit string) ([]
 	if declared, err := g.text(ctx, "ls-tree", "--full-tree", commit, ".gitmodules"); err != nil || declared == "" {
 		return nil, err
 	}
-	files, err := listTree(ctx, g, commit)
+	listing, err := g.listTree(ctx, commit)
 	if err != nil {
 		return nil, err
 	}
 	var all []submodule
-	for _, f := range files {
+	for _, f := range filesOf(string(listing)) {
 		if f.Mode != submoduleMode {
 			continue
 		}

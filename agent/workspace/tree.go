@@ -1,6 +1,7 @@
 package workspace
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -13,6 +14,10 @@ import (
 
 // A Tree is git's id for one state of all the files.
 type Tree string
+
+func (t Tree) symbolic() bool {
+	return len(t) != 40 && len(t) != 64 || strings.Trim(string(t), "0123456789abcdef") != ""
+}
 
 // Op is what happened to a file.
 type Op string
@@ -42,9 +47,11 @@ func (r *Repo) Changes(ctx context.Context, from, to Tree) ([]Change, error) {
 	if from == to {
 		return nil, nil
 	}
-	fields, err := r.git().fields(ctx, "diff-tree", "-r", "-z", "--no-renames", "--name-status", string(from), string(to))
+	out, err := r.readTrees("changes", []Tree{from, to}, func() ([]byte, error) {
+		return r.git().run(ctx, "diff-tree", "-r", "-z", "--no-renames", "--name-status", string(from), string(to))
+	})
 	var changes []Change
-	for pair := range slices.Chunk(fields, 2) {
+	for pair := range slices.Chunk(fieldsOf(out), 2) {
 		op := Modified
 		switch pair[0] {
 		case "A":
@@ -70,18 +77,23 @@ const submoduleMode = "160000"
 
 // Files lists everything in a tree, in order of path.
 func (r *Repo) Files(ctx context.Context, tree Tree) ([]File, error) {
-	return listTree(ctx, r.git(), string(tree))
+	out, err := r.readTrees("files", []Tree{tree}, func() ([]byte, error) { return r.git().listTree(ctx, string(tree)) })
+	return filesOf(out), err
 }
 
-func listTree(ctx context.Context, g git, tree string) ([]File, error) {
-	lines, err := g.fields(ctx, "ls-tree", "-r", "-z", "--full-tree", tree)
+func (g git) listTree(ctx context.Context, tree string) ([]byte, error) {
+	return g.run(ctx, "ls-tree", "-r", "-z", "--full-tree", tree)
+}
+
+func filesOf(listing string) []File {
+	lines := fieldsOf(listing)
 	files := make([]File, len(lines))
 	for i, line := range lines {
 		head, path, _ := strings.Cut(line, "\t")
-		parts := strings.Fields(head)
-		files[i] = File{Path: path, Mode: parts[0], ID: parts[2]}
+		mode, _, _ := strings.Cut(head, " ")
+		files[i] = File{Path: path, Mode: mode, ID: head[strings.LastIndexByte(head, ' ')+1:]}
 	}
-	return files, err
+	return files
 }
 
 // ReadFile returns a file of a tree, or [fs.ErrNotExist].
@@ -90,15 +102,18 @@ func (r *Repo) ReadFile(ctx context.Context, tree Tree, path string) ([]byte, er
 	if !fs.ValidPath(path) || strings.ContainsAny(path, "\n\x00") {
 		return nil, missing
 	}
-	out, err := r.git().input(string(tree)+":"+path+"\n").run(ctx, "cat-file", "--batch=%(objecttype)")
+	out, err := r.readTrees("file "+path, []Tree{tree}, func() ([]byte, error) {
+		out, err := r.git().input(string(tree)+":"+path+"\n").run(ctx, "cat-file", "--batch=%(objecttype)")
+		content, ok := bytes.CutPrefix(out, []byte("blob\n"))
+		if err == nil && !ok {
+			err = missing // and is not remembered, since the tree may yet be fetched
+		}
+		return bytes.TrimSuffix(content, []byte("\n")), err
+	})
 	if err != nil {
 		return nil, err
 	}
-	content, ok := strings.CutPrefix(string(out), "blob\n")
-	if !ok {
-		return nil, missing
-	}
-	return []byte(strings.TrimSuffix(content, "\n")), nil
+	return []byte(out), nil
 }
 
 // Overlay returns the tree onto with the given paths as they are in from. A

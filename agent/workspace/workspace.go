@@ -7,13 +7,13 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"sync"
 
 	"github.com/lockflight/lockflight/agent/workspace/sandbox"
 	"github.com/lockflight/lockflight/internal/atomicfile"
 	"github.com/lockflight/lockflight/internal/lazy"
+	"github.com/lockflight/lockflight/internal/memo"
 )
 
 // Options say where a workspace lives. Dir is required.
@@ -64,6 +64,11 @@ type Workspace struct {
 	lending bool
 	edited  bool // Open found a person's edit
 	seen    map[Tree]bool
+	// pinned lists trees that between them hold all those in seen.
+	pinned []Tree
+
+	// cloning has the parts of a throw-away clone that last for the pass.
+	cloning memo.Cache[[]byte]
 }
 
 // Open makes or reopens a workspace, and brings its files into line with the
@@ -128,7 +133,7 @@ func refsOf(dir string) string {
 // checkout keeps the repository's folder name, which some tools go by.
 func (w *Workspace) checkout(dir, role string) *Checkout {
 	home := filepath.Join(dir, role)
-	return &Checkout{ws: w, home: home, dir: filepath.Join(home, "files", filepath.Base(w.repo.Root))}
+	return &Checkout{ws: w, young: role == "agents", home: home, dir: filepath.Join(home, "files", filepath.Base(w.repo.Root))}
 }
 
 func (w *Workspace) open(ctx context.Context) error {
@@ -241,16 +246,6 @@ func (w *Workspace) Permits(p Policy, name string) error {
 		op = Modified
 	}
 	return p.Check(Change{name, op})
-}
-
-// Files lists the worktree's files as they are now, without the ignored ones.
-func (w *Workspace) Files(ctx context.Context) ([]string, error) {
-	names, err := w.work.list(ctx, "--cached", "--others")
-	slices.Sort(names)
-	return slices.DeleteFunc(names, func(name string) bool {
-		info, err := os.Lstat(filepath.Join(w.Dir(), name))
-		return err != nil || info.IsDir()
-	}), err
 }
 
 // Remove deletes the workspace in dir. Whatever its worktree holds that was
