@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/lockflight/lockflight/agent/workspace"
+	"github.com/lockflight/lockflight/internal/memo"
 )
 
 // ErrNoTestCommand is for a tree that has code, but no test command to be found.
@@ -27,7 +28,10 @@ func (c Config) Resolve(ctx context.Context, repo *workspace.Repo, tree workspac
 	if err != nil {
 		return Config{}, err
 	}
-	d := detect(files, shell)
+	d, err := detectTree(files, tree, shell)
+	if err != nil {
+		return Config{}, err
+	}
 	if c = c.filled(d.Config); len(c.Test) == 0 && d.hasCode {
 		return Config{}, ErrNoTestCommand
 	}
@@ -76,6 +80,21 @@ func detect(files *listing, shell string) *detection {
 	d.findJVM()
 	d.findCargo()
 	return d
+}
+
+// detections are by tree, since every gate asks for the base's.
+var detections memo.Cache[detection]
+
+// detectTree is detect for the listing of a tree.
+func detectTree(files *listing, tree workspace.Tree, shell string) (detection, error) {
+	d, err := detections.Get(string(tree)+shell, func() (detection, int, error) {
+		d := *detect(files, shell)
+		d.files = nil
+		return d, 1 << 10 * (1 + len(d.Test)), files.failure
+	})
+	d.Setup, d.Test, d.Lint, d.Install = slices.Clone(d.Setup), slices.Clone(d.Test), slices.Clone(d.Lint), slices.Clone(d.Install)
+	d.TestFiles = slices.Clone(d.TestFiles)
+	return d, err
 }
 
 // found adds a stack and its test command.

@@ -5,6 +5,7 @@ import (
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
+	"errors"
 	"fmt"
 	"io/fs"
 	"path"
@@ -15,7 +16,6 @@ import (
 
 	"github.com/lockflight/lockflight/agent/workspace"
 	"github.com/lockflight/lockflight/handoff/plain"
-	"github.com/lockflight/lockflight/internal/lazy"
 )
 
 const scriptExtensions = "{js,jsx,mjs,cjs,ts,tsx,mts,cts}"
@@ -37,11 +37,11 @@ var languages = []struct {
 	{".c .cc .cpp .rb .php .swift .ex .dart .hs .lua .pl .zig .clj .erl .al", []string{"**/{test,tests,Tests,spec}/**", "**/*{_test,_spec}.*"}},
 }
 
-// manifests matches, by name, the files that say which dependencies there are.
-var manifests = lazy.MustCompile(`^(go\.(mod|sum|work|work\.sum)|(package|package-lock|npm-shrinkwrap|composer|packages\.lock)\.json|` +
-	`pnpm-(lock|workspace)\.yaml|(yarn|uv|poetry|Cargo|Pipfile|Gemfile|composer)\.lock|(pyproject|Cargo|libs\.versions)\.toml|` +
-	`.*requirements.*\.(txt|in)|setup\.py|Pipfile|Gemfile|pom\.xml|(build|settings)\.gradle(\.kts)?|gradle\.lockfile|` +
-	`.*\.(csproj|fsproj|vbproj|sln|slnx)|Directory\.Packages\.props)$`)
+// manifests are the names of files that say which dependencies there are.
+var manifests = strings.Fields(`go.mod go.sum go.work go.work.sum package.json package-lock.json npm-shrinkwrap.json composer.json
+	packages.lock.json pnpm-lock.yaml pnpm-workspace.yaml yarn.lock uv.lock poetry.lock Cargo.lock Pipfile.lock Gemfile.lock
+	composer.lock pyproject.toml Cargo.toml libs.versions.toml setup.py Pipfile Gemfile pom.xml build.gradle build.gradle.kts
+	settings.gradle settings.gradle.kts gradle.lockfile Directory.Packages.props`)
 
 // runnerFiles matches, by name, the files that say how tests are run.
 var runnerFiles = []string{
@@ -57,7 +57,14 @@ func matches(globs []string, name string) bool {
 }
 
 func isManifest(file string) bool {
-	return manifests.MatchString(path.Base(file)) || path.Ext(file) == ".txt" && path.Base(path.Dir(file)) == "requirements"
+	name := path.Base(file)
+	switch ext := path.Ext(name); ext {
+	case ".csproj", ".fsproj", ".vbproj", ".sln", ".slnx":
+		return true
+	case ".txt", ".in":
+		return strings.Contains(name, "requirements") || ext == ".txt" && path.Base(path.Dir(file)) == "requirements"
+	}
+	return slices.Contains(manifests, name)
 }
 
 // conventions returns the globs of test files for the languages among the
@@ -82,65 +89,76 @@ func conventions(files []string) (globs []string, hasCode bool) {
 
 // A listing is the files of a tree or a folder.
 type listing struct {
-	paths []string // sorted
-	ids   map[string]string
+	// paths are those of files, and sorted.
+	paths []string
+	files []workspace.File
 	load  func(name string) ([]byte, error)
-	// named finds paths by their last element.
-	named map[string][]string
+	// byName finds paths by their last element; see named.
+	byName map[string][]string
 	// links lists a tree's symbolic links.
 	links []string
+	// failure is the first that came of reading a file.
+	failure error
 }
 
-func newListing(ids map[string]string, load func(string) ([]byte, error)) *listing {
-	l := &listing{ids: ids, load: load, named: map[string][]string{}}
-	for file := range ids {
-		l.paths = append(l.paths, file)
-	}
-	slices.Sort(l.paths)
-	for _, file := range l.paths {
-		l.named[path.Base(file)] = append(l.named[path.Base(file)], file)
+// newListing lists files that are in order of path.
+func newListing(files []workspace.File, load func(string) ([]byte, error)) *listing {
+	l := &listing{load: load, paths: make([]string, len(files)), files: files}
+	for i, f := range files {
+		if l.paths[i] = f.Path; f.Mode == linkMode {
+			l.links = append(l.links, f.Path)
+		}
 	}
 	return l
 }
 
 func listTree(ctx context.Context, repo *workspace.Repo, tree workspace.Tree) (*listing, error) {
 	files, err := repo.Files(ctx, tree)
-	ids := make(map[string]string, len(files))
-	var links []string
-	for _, f := range files {
-		if ids[f.Path] = f.ID; f.Mode == linkMode {
-			links = append(links, f.Path)
-		}
-	}
-	l := newListing(ids, func(name string) ([]byte, error) { return repo.ReadFile(ctx, tree, name) })
-	l.links = links
-	return l, err
+	return newListing(files, func(name string) ([]byte, error) { return repo.ReadFile(ctx, tree, name) }), err
 }
 
 func listFS(fsys fs.FS) *listing {
-	ids := map[string]string{}
+	var files []workspace.File
 	// A folder that cannot be read holds no stack that could be run.
 	_ = fs.WalkDir(fsys, ".", func(name string, d fs.DirEntry, _ error) error {
 		switch {
 		case d == nil:
 		case !d.IsDir():
-			ids[name] = name
+			files = append(files, workspace.File{Path: name, ID: name})
 		case name != "." && foreign(name+"/file"):
 			return fs.SkipDir
 		}
 		return nil
 	})
-	return newListing(ids, func(name string) ([]byte, error) { return fs.ReadFile(fsys, name) })
+	slices.SortFunc(files, func(a, b workspace.File) int { return strings.Compare(a.Path, b.Path) })
+	return newListing(files, func(name string) ([]byte, error) { return fs.ReadFile(fsys, name) })
 }
 
-func (l *listing) has(elements ...string) bool { return l.ids[path.Join(elements...)] != "" }
+func (l *listing) has(elements ...string) bool {
+	_, found := slices.BinarySearch(l.paths, path.Join(elements...))
+	return found
+}
+
+// named returns the paths by their last element.
+func (l *listing) named() map[string][]string {
+	if l.byName == nil {
+		l.byName = make(map[string][]string, len(l.paths))
+		for _, file := range l.paths {
+			l.byName[path.Base(file)] = append(l.byName[path.Base(file)], file)
+		}
+	}
+	return l.byName
+}
 
 // text returns a file's text, or "" if it has none.
 func (l *listing) text(elements ...string) string {
 	if !l.has(elements...) {
 		return ""
 	}
-	data, _ := l.load(path.Join(elements...))
+	data, err := l.load(path.Join(elements...))
+	if l.failure == nil && !errors.Is(err, fs.ErrNotExist) {
+		l.failure = err
+	}
 	text, _ := plain.Decode(data)
 	return text
 }
@@ -148,7 +166,7 @@ func (l *listing) text(elements ...string) string {
 // folders returns the project's own folders that hold a file with such a name.
 func (l *listing) folders(globs ...string) []string {
 	var dirs []string
-	for name, files := range l.named {
+	for name, files := range l.named() {
 		if !matches(globs, name) {
 			continue
 		}

@@ -106,7 +106,7 @@ var moduleLine = lazy.MustCompile(`(?m)^\s*module\s+"?([^\s"]+)`)
 func (g *goEvents) folder(pkg string) string {
 	if g.modules == nil {
 		g.modules = map[string]string{}
-		for _, file := range g.r.files.named["go.mod"] {
+		for _, file := range g.r.files.named()["go.mod"] {
 			m := moduleLine.FindStringSubmatch(g.r.files.text(file))
 			if m != nil && (g.modules[m[1]] == "" && !foreign(file) || folderOf(file) == g.r.dir) {
 				g.modules[m[1]] = path.Dir(file)

@@ -46,7 +46,10 @@ func open(ctx context.Context, user Config, ws *workspace.Workspace, tree worksp
 	if err != nil {
 		return nil, err
 	}
-	found := detect(files, box.Shell())
+	found, err := detectTree(files, p.base, box.Shell())
+	if err != nil {
+		return nil, err
+	}
 	if p.atBase, p.isNew = user.filled(found.Config), len(found.stacks) == 0; len(p.atBase.Test) == 0 && found.hasCode {
 		return nil, ErrNoTestCommand
 	}
@@ -166,6 +169,9 @@ func (p *project) setUp(ctx context.Context, checkout *workspace.Checkout, tree 
 		return err
 	}
 	key := config.Setup.key(files)
+	if len(config.Setup) == 0 {
+		return checkout.Provide(ctx, key, nil)
+	}
 	return checkout.Provide(ctx, key, func() error {
 		for _, c := range config.Setup {
 			c.Network = true
@@ -185,9 +191,9 @@ func (p *project) setUp(ctx context.Context, checkout *workspace.Checkout, tree 
 // key changes whenever setup must run again.
 func (cs Commands) key(files *listing) string {
 	var inputs []string
-	for _, file := range files.paths {
+	for i, file := range files.paths {
 		if len(cs) > 0 && (isManifest(file) || path.Base(file) == ".npmrc" || cs.mention(file)) {
-			inputs = append(inputs, file, files.ids[file])
+			inputs = append(inputs, file, files.files[i].ID)
 		}
 	}
 	return digest(cs, inputs)

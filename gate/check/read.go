@@ -86,7 +86,7 @@ func (r *reader) locate(name string) string {
 		file = r.files.ending(clean)
 	default:
 		found := 0
-		for _, candidate := range r.files.named[path.Base(clean)] {
+		for _, candidate := range r.files.named()[path.Base(clean)] {
 			if under(r.dir, candidate) && strings.HasSuffix("/"+candidate, "/"+clean) {
 				file, found = candidate, found+1
 			}

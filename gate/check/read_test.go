@@ -7,20 +7,26 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"golang.org/x/text/encoding/unicode"
+
+	"github.com/lockflight/lockflight/agent/workspace"
 )
 
-func readerOf(paths ...string) *reader {
-	ids := map[string]string{}
-	for _, name := range paths {
-		ids[name] = name
+func filesAt(paths ...string) (files []workspace.File) {
+	for _, name := range slices.Sorted(slices.Values(paths)) {
+		files = append(files, workspace.File{Path: name, ID: name})
 	}
-	return newReader(newListing(ids, func(string) ([]byte, error) { return []byte("module m\n"), nil }), "/checkout", "")
+	return files
+}
+
+func readerOf(paths ...string) *reader {
+	return newReader(newListing(filesAt(paths...), func(string) ([]byte, error) { return []byte("module m\n"), nil }), "/checkout", "")
 }
 
 const trxReport = `<?xml version="1.0" encoding="utf-8"?>
@@ -246,7 +252,7 @@ func TestDetectedRunnersCanBeNarrowed(t *testing.T) {
 	for _, shell := range []dialect{"sh", powerShell} {
 		for script, file := range map[string]string{"vitest": "a.test.ts", "jest": "a.test.js", "node --test": "a.test.js", "": "test_a.py"} {
 			manifest := []byte(`{"scripts": {"test": "` + script + `"}}`)
-			d := detect(newListing(map[string]string{"package.json": "1", file: "2"}, func(string) ([]byte, error) { return manifest, nil }), string(shell))
+			d := detect(newListing(filesAt("package.json", file), func(string) ([]byte, error) { return manifest, nil }), string(shell))
 			require.Len(t, d.Test, 1)
 			assert.True(t, strings.HasSuffix(d.Test[0].line(shell, []Test{{File: file, Name: "a"}}), " './"+file+"'"), d.Test[0].Run)
 		}

@@ -6,9 +6,11 @@ import (
 	"context"
 	"errors"
 	"os"
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/lockflight/lockflight/agent/workspace"
@@ -54,6 +56,9 @@ func (p *project) try(ctx context.Context, t trial) (result, error) {
 	line := t.command.line(p.shell, t.only)
 	key := "test-" + digest(t.tree, t.command, p.user.Setup, line, t.again, t.since, t.planted)
 	return journal.Once(ctx, journal.KindCheck, key, func(ctx context.Context) (r result, err error) {
+		var listing sync.WaitGroup
+		defer listing.Wait()
+		listing.Go(func() { _, _ = p.repo.Files(ctx, t.tree) }) // so that it is at hand once the files are
 		err = p.ws.Isolated(ctx, t.tree, func(checkout *workspace.Checkout) error {
 			if err := p.setUp(ctx, checkout, t.tree); err != nil {
 				return err
@@ -89,7 +94,7 @@ func (p *project) execute(ctx context.Context, checkout *workspace.Checkout, t t
 		return result{}, err
 	}
 	defer func() { err = errors.Join(err, workspace.RemoveAll(reports)) }()
-	if len(files.named["go.mod"]) > 0 {
+	if slices.ContainsFunc(files.paths, func(file string) bool { return path.Base(file) == "go.mod" }) {
 		// Go takes no result from its cache, even behind a script.
 		line = p.shell.either(`export GOFLAGS="$GOFLAGS -count=1"; `, `$env:GOFLAGS += " -count=1"; `) + line
 	}

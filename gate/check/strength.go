@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/lockflight/lockflight/agent/workspace"
@@ -51,8 +52,18 @@ func (p *project) strength(ctx context.Context, proof Proof) (gate.Verdict, erro
 	var advice handoff.Findings
 	strong := make([]bool, len(b.tests))
 	deadline := time.Now().Add(cmp.Or(p.Strength, defaultStrength))
+	// Each tree is made while the one before it is tried.
+	var ahead sync.WaitGroup
+	defer ahead.Wait()
+	without := make([]func() (workspace.Tree, error), len(hunks))
 	for n, hunk := range hunks {
-		tree, err := p.repo.Revert(ctx, p.tree, hunk)
+		without[n] = sync.OnceValues(func() (workspace.Tree, error) { return p.repo.Revert(ctx, p.tree, hunk) })
+	}
+	for n, hunk := range hunks {
+		if n+1 < len(hunks) {
+			ahead.Go(func() { _, _ = without[n+1]() }) // its own turn reports a failure
+		}
+		tree, err := without[n]()
 		if err != nil {
 			return gate.Verdict{}, err
 		}
