@@ -9,7 +9,6 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -153,29 +152,4 @@ func TestAnyStepNameIsReadBack(t *testing.T) {
 	records, err := s.Records(t.Context(), "run")
 	require.NoError(t, err)
 	assert.Equal(t, name+"/step", records[0].Name)
-}
-
-// BenchmarkStep reports the time of a durable step over that of a bare insert
-// of the same value, with the same settings, taken turn about.
-func BenchmarkStep(b *testing.B) {
-	ctx := drive(b, open(b, b.TempDir()), "run").Context(b.Context())
-	db, err := sql.Open("sqlite", filepath.Join(b.TempDir(), "bare.db")+"?_pragma=journal_mode(WAL)&_pragma=synchronous(FULL)&_pragma=fullfsync(1)")
-	require.NoError(b, err)
-	b.Cleanup(func() { assert.NoError(b, db.Close()) })
-	_, err = db.ExecContext(b.Context(), "CREATE TABLE bare (id INTEGER PRIMARY KEY, value BLOB)")
-	require.NoError(b, err)
-	insert, err := db.PrepareContext(b.Context(), "INSERT INTO bare (value) VALUES (?)")
-	require.NoError(b, err)
-
-	var durable, bare time.Duration
-	for b.Loop() {
-		start := time.Now()
-		stepErr := step(ctx)
-		between := time.Now()
-		_, err := insert.Exec([]byte(payload))
-		durable, bare = durable+between.Sub(start), bare+time.Since(between)
-		require.NoError(b, stepErr)
-		require.NoError(b, err)
-	}
-	b.ReportMetric(float64(durable)/float64(bare), "step/insert")
 }
