@@ -8,8 +8,8 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/lockflight/lockflight/drift/internal/grep"
 	"github.com/lockflight/lockflight/drift/internal/mention"
+	"github.com/lockflight/lockflight/internal/grep"
 )
 
 // instructs reports whether a document says how the repository is. A skill or
