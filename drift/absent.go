@@ -6,18 +6,18 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/lockflight/lockflight/drift/internal/lazy"
 	"github.com/lockflight/lockflight/drift/internal/mention"
+	"github.com/lockflight/lockflight/internal/lazy"
 )
 
 // localFiles are made by a person or a tool on each machine.
-var localFiles = lazy.Regexp(`^\.(?:claude|cursor|vscode|codex|gemini)/(?:[^/]+\.(?:json|toml)$|agent-memory|worktrees|plans)|\.local\b|(?:^|/)\.env\b|` +
+var localFiles = lazy.MustCompile(`^\.(?:claude|cursor|vscode|codex|gemini)/(?:[^/]+\.(?:json|toml)$|agent-memory|worktrees|plans)|\.local\b|(?:^|/)\.env\b|` +
 	`(?:^|/)(?:bin|obj|dist|build|out|target|coverage|logs?|te?mp|\.?cache|node_modules)$`)
 
 // absent returns a suspect for a path that history does not know, if something
 // ties it to this repository. listed says that most paths around it are there.
 func (ref *reference) absent(listed bool) (suspect, bool) {
-	if localFiles().MatchString(ref.name) || mention.Invented(ref.name) || ref.Place == mention.Example {
+	if localFiles.MatchString(ref.name) || mention.Invented(ref.name) || ref.Place == mention.Example {
 		return suspect{}, false
 	}
 	file, full := path.Ext(ref.name) != "", ref.anchor()

@@ -11,8 +11,8 @@ import (
 
 	"github.com/lockflight/lockflight/contextmgr"
 	"github.com/lockflight/lockflight/contextmgr/agentfile"
-	"github.com/lockflight/lockflight/drift/internal/lazy"
 	"github.com/lockflight/lockflight/drift/internal/mention"
+	"github.com/lockflight/lockflight/internal/lazy"
 	"github.com/lockflight/lockflight/internal/links"
 )
 
@@ -48,13 +48,13 @@ func (ix *Index) files() fs.FS {
 }
 
 // notOurs matches the folders whose context files are about something else.
-var notOurs = lazy.Regexp(`(?i)(?:^|/)(?:vendor|third_?party|testdata|evals|_*fixtures_*|templates?)/`)
+var notOurs = lazy.MustCompile(`(?i)(?:^|/)(?:vendor|third_?party|testdata|evals|_*fixtures_*|templates?)/`)
 
 func (ix *Index) readDocuments() []*Document {
 	fsys := ix.files()
 	byPath := map[string]*Document{}
 	add := func(name string, d Document) {
-		if d.Path, _, _ = links.Follow(fsys, name); d.Path == "" || !ix.repo.IsDir(d.scope) || notOurs().MatchString(d.scope+"/") || d.skill != "" && notOurs().MatchString(strings.TrimPrefix(name, d.skill)) ||
+		if d.Path, _, _ = links.Follow(fsys, name); d.Path == "" || !ix.repo.IsDir(d.scope) || notOurs.MatchString(d.scope+"/") || d.skill != "" && notOurs.MatchString(strings.TrimPrefix(name, d.skill)) ||
 			anyCovers(ix.opts.Exclude, name) || anyCovers(ix.opts.Exclude, d.Path) {
 			return
 		}

@@ -37,14 +37,16 @@ func (ix *Index) borrowed(d *Document) bool {
 }
 
 // grounded reports whether a document names a path of this repository. Skills
-// and agents are often copied between projects, so theirs must be stated in full.
+// and agents are often copied between projects, so theirs must be stated in full,
+// and be more than what any project has right under src.
 func (ix *Index) grounded(d *Document) bool {
 	return slices.ContainsFunc(d.mentionsOf(mention.Path), func(m mention.Mention) bool {
 		name := withoutDots(path.Clean(m.Text))
 		if d.instructs() {
 			return ix.Has(name) || len(ix.repo.EndingIn(name)) > 0 || len(ix.history().EndingIn(name)) > 0
 		}
-		return strings.Contains(name, "/") && name[0] != '.' && m.Claim == mention.Stated && ix.Has(path.Join(d.scope, name))
+		anyones := path.Dir(name) == "src" && !mention.Distinctive(path.Base(name))
+		return strings.Contains(name, "/") && !anyones && name[0] != '.' && m.Claim == mention.Stated && ix.Has(path.Join(d.scope, name))
 	})
 }
 

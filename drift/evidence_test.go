@@ -37,7 +37,7 @@ func TestAFileWithNoSignOfTheRepositoryIsReportedOnlyWhereItWasStranded(t *testi
 	text := long + "Run `npm run lint` and `npm run e2e`.\n\nLibraries: **moment**\n\n```ts\nimport a from '@/store'\n```\n"
 	dir := testenv.Repo(t, files{
 		"package.json": `{"scripts": {"lint": "x"}, "dependencies": {"moment": "^2", "zod": "^3"}}`, "src/a.ts": "",
-		"tsconfig.json": `{"paths": {"@/*": ["./src/*"]}}`, ".claude/skills/a/SKILL.md": skillHead + text,
+		"tsconfig.json": `{"paths": {"@/*": ["./src/*"]}}`, ".claude/skills/a/SKILL.md": skillHead + text + "Start in `src/a.ts`.",
 	})
 	commit(t, dir, files{"package.json": `{"dependencies": {"zod": "^3"}}`})
 	testenv.Write(t, dir, files{".claude/rules/late.md": text + "Read `src/b.ts`."})
@@ -142,8 +142,11 @@ func TestWhatALibraryMayOwnIsNotBlamedOnARemoval(t *testing.T) {
 	t.Parallel()
 	code := files{
 		"Kiln.cs": "class ShelfMap {\n  public void OpenDoor() {}\n}\n",
+		"Box.tsx": "class ErrorBox {}\n",
 		"dial.ts": "lib.dial({\n  minHeat: 1,\n  maxHeat: 2,\n  rampRate: 3,\n  soakTime: 4,\n})\n",
 	}
 	const fields = "A dial takes ~minHeat~, ~maxHeat~, ~rampRate~ and ~soakTime~.\n"
 	assert.Equal(t, []string{"ShelfMap"}, stale(t, code, nil, fields, fields+"~~~cs\nlib.OpenDoor(new ShelfMap());\n~~~", "Kiln.cs", "dial.ts"))
+	const imported = "~~~ts\nimport { ErrorBox } from 'box-kit'\n~~~"
+	assert.Empty(t, stale(t, code, nil, imported, imported, "Box.tsx"))
 }

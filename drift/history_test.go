@@ -117,3 +117,15 @@ func TestLinksAndAwkwardFiles(t *testing.T) {
 		assert.Contains(t, strings.Join(r.Notes, ""), "src/AGENTS.md: not read")
 	}
 }
+
+func TestAFileOfANewerFormatIsRefused(t *testing.T) {
+	t.Parallel()
+	for name, text := range (files{drift.DefaultBaseline: `{"findings": [], "format": N}`, drift.DefaultRegistry: "format: N\npatterns: []\n"}) {
+		dir := t.TempDir()
+		testenv.Write(t, dir, files{name: strings.ReplaceAll(text, "N", "1")})
+		scan(t, dir, nil)
+		testenv.Write(t, dir, files{name: strings.ReplaceAll(text, "N", "2")})
+		_, err := drift.Scan(t.Context(), dir, nil)
+		assert.EqualError(t, err, name+" has format 2 and this lockflight reads 1; upgrade lockflight")
+	}
+}

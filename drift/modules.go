@@ -8,8 +8,8 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/lockflight/lockflight/drift/internal/lazy"
 	"github.com/lockflight/lockflight/drift/internal/mention"
+	"github.com/lockflight/lockflight/internal/lazy"
 )
 
 // resolver returns the function that resolves a language's imports.
@@ -27,13 +27,13 @@ func (ix *Index) resolver(ctx context.Context, language string) (func(claim) mod
 	return ix.namespaceResolver(ctx, ".java", ".kt", ".scala")
 }
 
-var goModule = lazy.Regexp(`(?m)^module\s+"?([^\s"]+)`)
+var goModule = lazy.MustCompile(`(?m)^module\s+"?([^\s"]+)`)
 
 func (ix *Index) goResolver() func(claim) module {
 	dirs, required := map[string]string{}, ""
 	for _, file := range ix.repo.EndingIn("go.mod") {
 		text := ix.Text(file)
-		if m := goModule().FindStringSubmatch(text); m != nil && !foreignCode().MatchString(file) {
+		if m := goModule.FindStringSubmatch(text); m != nil && !foreignCode.MatchString(file) {
 			dirs[m[1]], required = path.Dir(file), required+text
 		}
 	}
@@ -85,27 +85,27 @@ func (ix *Index) pythonModule(c claim) module {
 type alias struct{ prefix, dir string }
 
 var (
-	pathsEntry = lazy.Regexp(`"([^"*]+)\*"\s*:\s*\[?\s*"([^"*]*)\*[^"]*"`)
-	baseURL    = lazy.Regexp(`"baseUrl"\s*:\s*"([^"]*)"`)
-	ownPackage = lazy.Regexp(`"name"\s*:\s*"([^"]+)"`)
-	jsSettings = lazy.Regexp(`^[tj]sconfig.*\.json$`)
+	pathsEntry = lazy.MustCompile(`"([^"*]+)\*"\s*:\s*\[?\s*"([^"*]*)\*[^"]*"`)
+	baseURL    = lazy.MustCompile(`"baseUrl"\s*:\s*"([^"]*)"`)
+	ownPackage = lazy.MustCompile(`"name"\s*:\s*"([^"]+)"`)
+	jsSettings = lazy.MustCompile(`^[tj]sconfig.*\.json$`)
 )
 
 // scriptResolver reads its settings with expressions, since they may have comments.
 func (ix *Index) scriptResolver() func(claim) module {
 	var aliases []alias
-	for _, file := range ix.named(jsSettings().MatchString) {
+	for _, file := range ix.named(jsSettings.MatchString) {
 		text, base := ix.Text(file), path.Dir(file)
-		if m := baseURL().FindStringSubmatch(text); m != nil {
+		if m := baseURL.FindStringSubmatch(text); m != nil {
 			base = path.Join(base, m[1])
 		}
-		for _, m := range pathsEntry().FindAllStringSubmatch(text, -1) {
+		for _, m := range pathsEntry.FindAllStringSubmatch(text, -1) {
 			aliases = append(aliases, alias{m[1], path.Join(base, m[2])})
 		}
 	}
 	packages, hasScripts := map[string]string{}, slices.ContainsFunc(ix.repo.Paths, isScript)
 	for _, file := range ix.repo.EndingIn("package.json") {
-		if m := ownPackage().FindStringSubmatch(ix.Text(file)); m != nil && !foreignCode().MatchString(file) {
+		if m := ownPackage.FindStringSubmatch(ix.Text(file)); m != nil && !foreignCode.MatchString(file) {
 			packages[m[1]] = path.Dir(file) + "/"
 		}
 	}
@@ -158,7 +158,7 @@ func scriptFiles(name string) []string {
 	return files
 }
 
-var namespaceLine = lazy.Regexp(`^\s*(?:global |@)?(namespace|package|using|import) (?:static )?(\w+(?:\.\w+)*)`)
+var namespaceLine = lazy.MustCompile(`^\s*(?:global |@)?(namespace|package|using|import) (?:static )?(\w+(?:\.\w+)*)`)
 
 // namespaceResolver resolves C# namespaces and Java packages. One is this
 // repository's if the namespace above it is declared here.
@@ -168,7 +168,7 @@ func (ix *Index) namespaceResolver(ctx context.Context, extensions ...string) (f
 	err := ix.repo.Each(ctx, func(name string) bool { return slices.Contains(extensions, path.Ext(name)) }, func(name string, text []byte) {
 		const head = 8 << 10
 		for line := range strings.Lines(string(text[:min(len(text), head)])) {
-			if m := namespaceLine().FindStringSubmatch(line); m != nil {
+			if m := namespaceLine.FindStringSubmatch(line); m != nil {
 				mu.Lock()
 				if used[strings.Clone(m[2])] = true; m[1] == "namespace" || m[1] == "package" {
 					declared[strings.Clone(m[2])] = append(declared[m[2]], name)
@@ -192,7 +192,7 @@ func (ix *Index) namespaceResolver(ctx context.Context, extensions ...string) (f
 		var m module
 		for name := parentOf(c.Text); name != "" && !m.own; name = parentOf(name) {
 			m.own = roots[name] || declared[name] != nil && c.Via == mention.Java
-			member := identifiers().FindString(c.Text[len(name):])
+			member := identifiers.FindString(c.Text[len(name):])
 			if slices.ContainsFunc(declared[name], func(file string) bool { return declares(ix.Text(file), member) }) {
 				return module{}
 			}

@@ -4,12 +4,11 @@ import (
 	"context"
 	"fmt"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
-	"github.com/lockflight/lockflight/drift/internal/lazy"
 	"github.com/lockflight/lockflight/drift/internal/mention"
+	"github.com/lockflight/lockflight/internal/lazy"
 )
 
 // Packages checks the libraries that context files say the project uses.
@@ -22,36 +21,36 @@ var Packages = &Scanner{
 // A manifest is a kind of file that lists packages.
 type manifest struct {
 	// file matches its name, and the groups of entry the names in it.
-	file, entry func() *regexp.Regexp
+	file, entry lazy.Regexp
 }
 
 var manifests = []manifest{
-	{lazy.Regexp(`^go\.mod$`), lazy.Regexp(`(?m)^\s*(?:require |module |tool )?([\w-]+\.[\w./-]+|[\w/-]+$)`)},
-	{lazy.Regexp(`^(?:package\.json|pnpm-workspace\.yaml)$`), lazy.Regexp(`"name"\s*:\s*"([^"]+)"|["']?([@\w][\w./@-]*)["']?\s*:\s*["']?(?:[\d^~*>]|workspace:|catalog:|npm:|file:|link:|git|latest|next|http)`)},
-	{lazy.Regexp(`\.(?:[cf]sproj|vbproj|props|targets)$|^packages\.config$`), lazy.Regexp(`<\w*(?:Package\w*|package|Reference|Project|Sdk)\b[^>]*?\b(?:Include|Update|id|Sdk|Name)="([^"]+)"`)},
-	{lazy.Regexp(`^(?:pyproject\.toml|setup\.py|setup\.cfg|Pipfile|Cargo\.toml|Gemfile|environment\.ya?ml|.*requirements.*\.(?:txt|in))$|\.gemspec$`), lazy.Regexp(`(?m)["']([A-Za-z][\w.-]*)\s*[\["'<>=~!;@]|^[\s-]*([A-Za-z][\w.-]*)\s*(?:[\[<>=~!;@]|$)`)},
-	{lazy.Regexp(`^pom\.xml$|\.gradle(?:\.kts)?$|\.versions\.toml$`), lazy.Regexp(`<(?:artifactId|groupId)>([^<]+)<|["']([\w.-]+):([\w.-]+)|\b(?:id|name|group)\W+([\w.-]+)["']`)},
+	{lazy.MustCompile(`^go\.mod$`), lazy.MustCompile(`(?m)^\s*(?:require |module |tool )?([\w-]+\.[\w./-]+|[\w/-]+$)`)},
+	{lazy.MustCompile(`^(?:package\.json|pnpm-workspace\.yaml)$`), lazy.MustCompile(`"name"\s*:\s*"([^"]+)"|["']?([@\w][\w./@-]*)["']?\s*:\s*["']?(?:[\d^~*>]|workspace:|catalog:|npm:|file:|link:|git|latest|next|http)`)},
+	{lazy.MustCompile(`\.(?:[cf]sproj|vbproj|props|targets)$|^packages\.config$`), lazy.MustCompile(`<\w*(?:Package\w*|package|Reference|Project|Sdk)\b[^>]*?\b(?:Include|Update|id|Sdk|Name)="([^"]+)"`)},
+	{lazy.MustCompile(`^(?:pyproject\.toml|setup\.py|setup\.cfg|Pipfile|Cargo\.toml|Gemfile|environment\.ya?ml|.*requirements.*\.(?:txt|in))$|\.gemspec$`), lazy.MustCompile(`(?m)["']([A-Za-z][\w.-]*)\s*[\["'<>=~!;@]|^[\s-]*([A-Za-z][\w.-]*)\s*(?:[\[<>=~!;@]|$)`)},
+	{lazy.MustCompile(`^pom\.xml$|\.gradle(?:\.kts)?$|\.versions\.toml$`), lazy.MustCompile(`<(?:artifactId|groupId)>([^<]+)<|["']([\w.-]+):([\w.-]+)|\b(?:id|name|group)\W+([\w.-]+)["']`)},
 }
 
 func manifestOf(name string) *manifest {
 	base := path.Base(name)
 	for i := range manifests {
-		if manifests[i].file().MatchString(base) {
+		if manifests[i].file.MatchString(base) {
 			return &manifests[i]
 		}
 	}
 	return nil
 }
 
-var separators = lazy.Regexp(`[^a-z\d]+`)
+var separators = lazy.MustCompile(`[^a-z\d]+`)
 
 // canonical makes alike the ways to write a package's name.
 func canonical(name string) string {
-	return "-" + strings.Trim(separators().ReplaceAllString(strings.ToLower(name), "-"), "-") + "-"
+	return "-" + strings.Trim(separators.ReplaceAllString(strings.ToLower(name), "-"), "-") + "-"
 }
 
 func packagesIn(name, text string) (names []string) {
-	for _, m := range manifestOf(name).entry().FindAllStringSubmatch(text, -1) {
+	for _, m := range manifestOf(name).entry.FindAllStringSubmatch(text, -1) {
 		for _, group := range m[1:] {
 			if group != "" {
 				names = append(names, canonical(group))

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/lockflight/lockflight/drift/internal/lazy"
 	"github.com/lockflight/lockflight/drift/internal/mention"
+	"github.com/lockflight/lockflight/internal/lazy"
 )
 
 // A reference is a path as one document means it.
@@ -18,7 +18,7 @@ type reference struct {
 	bases []string
 }
 
-var hostName = lazy.Regexp(`^(?:[\w-]+\.)+(?:com|org|net|io|dev|ai|sh)/`)
+var hostName = lazy.MustCompile(`^(?:[\w-]+\.)+(?:com|org|net|io|dev|ai|sh)/`)
 
 // reference returns nil for a mention that claims nothing about the repository.
 func (ix *Index) reference(d *Document, m mention.Mention) *reference {
@@ -27,7 +27,7 @@ func (ix *Index) reference(d *Document, m mention.Mention) *reference {
 		ref.bases = slices.Concat([]string{path.Dir(d.Path)}, ref.bases)
 	}
 	switch {
-	case m.Claim == mention.Denied, hostName().MatchString(m.Text), path.IsAbs(m.Dir):
+	case m.Claim == mention.Denied, hostName.MatchString(m.Text), path.IsAbs(m.Dir):
 		return nil
 	case path.IsAbs(m.Text):
 		ref.name, ref.bases, ref.Claim = ref.name[1:], []string{"."}, mention.Hedged

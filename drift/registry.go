@@ -61,6 +61,15 @@ func parseRegistry(file, text string) ([]*pattern, error) {
 	if root.Tag == "!!null" {
 		return nil, nil
 	}
+	var stored struct{ Format int }
+	if root.Decode(&stored); stored.Format > 1 { //nolint:errcheck // any other fault is named below
+		return nil, newerFormat(file, stored.Format)
+	}
+	for i := 0; stored.Format == 1 && i < len(root.Content); i += 2 {
+		if root.Content[i].Value == "format" {
+			root.Content = slices.Delete(root.Content, i, i+2)
+		}
+	}
 	if root.Kind != yaml.MappingNode || len(root.Content) != 2 || root.Content[0].Value != "patterns" || root.Content[1].Kind != yaml.SequenceNode && root.Content[1].Tag != "!!null" {
 		return nil, inputErrorf("%s, line %d: the file must have one key, patterns, that holds a list", file, root.Line)
 	}

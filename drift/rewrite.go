@@ -12,8 +12,8 @@ import (
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/unicode"
 
-	"github.com/lockflight/lockflight/drift/internal/lazy"
 	"github.com/lockflight/lockflight/internal/atomicfile"
+	"github.com/lockflight/lockflight/internal/lazy"
 )
 
 // Fix rewrites the references that have a replacement, and returns their findings.
@@ -50,8 +50,8 @@ func (r *Report) Fix() (fixed []Finding, err error) {
 }
 
 var (
-	runsInto = lazy.Regexp(`[\w./\\-]$`)
-	runsOn   = lazy.Regexp(`^(?:[\w/\\-]|\.\w)`)
+	runsInto = lazy.MustCompile(`[\w./\\-]$`)
+	runsOn   = lazy.MustCompile(`^(?:[\w/\\-]|\.\w)`)
 )
 
 // replaced swaps each occurrence of a reference that is not part of a longer one.
@@ -65,7 +65,7 @@ func replaced(line, old, replacement string) string {
 		start, end := from+i, from+i+len(old)
 		before, after := line[max(0, start-1):start], line[end:min(len(line), end+2)]
 		b.WriteString(line[from:start])
-		if runsInto().MatchString(before) || runsOn().MatchString(after) {
+		if runsInto.MatchString(before) || runsOn.MatchString(after) {
 			b.WriteString(old)
 		} else {
 			b.WriteString(replacement)

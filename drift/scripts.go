@@ -9,8 +9,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/lockflight/lockflight/drift/internal/lazy"
 	"github.com/lockflight/lockflight/drift/internal/mention"
+	"github.com/lockflight/lockflight/internal/lazy"
 )
 
 // Scripts checks the package scripts, make targets and just recipes that context files run.
@@ -135,24 +135,24 @@ func packageScripts(text string) map[string]string {
 }
 
 var (
-	makeRule     = lazy.Regexp(`(?m)^([^\s#:=][^#:=\n]*)::?((?:[^=\n].*)?(?:\n\t.*)*)$`)
-	makeVariable = lazy.Regexp(`(?m)^(?:export +)?[\w-]+\s*[:+?]*=(.*)`)
-	makeInclude  = lazy.Regexp(`(?m)^ *(-?s?)include +([^#\n]+)`)
-	expansion    = lazy.Regexp(`\$[({].*[)}]|\$\w`)
-	justRecipe   = lazy.Regexp(`(?m)^(?:@|alias +|mod\?? +)?([A-Za-z_][\w-]*)(.*(?:\n[ \t]+.*)*)`)
+	makeRule     = lazy.MustCompile(`(?m)^([^\s#:=][^#:=\n]*)::?((?:[^=\n].*)?(?:\n\t.*)*)$`)
+	makeVariable = lazy.MustCompile(`(?m)^(?:export +)?[\w-]+\s*[:+?]*=(.*)`)
+	makeInclude  = lazy.MustCompile(`(?m)^ *(-?s?)include +([^#\n]+)`)
+	expansion    = lazy.MustCompile(`\$[({].*[)}]|\$\w`)
+	justRecipe   = lazy.MustCompile(`(?m)^(?:@|alias +|mod\?? +)?([A-Za-z_][\w-]*)(.*(?:\n[ \t]+.*)*)`)
 )
 
 func makeTargets(text string) map[string]string {
 	targets := map[string]string{}
 	text = strings.ReplaceAll(text, "\\\n", " ")
-	for _, m := range makeRule().FindAllStringSubmatch(text, -1) {
+	for _, m := range makeRule.FindAllStringSubmatch(text, -1) {
 		names := strings.Fields(m[1])
-		if expansion().MatchString(m[1]) {
-			names = strings.Fields(expansion().ReplaceAllString(m[1], "%"))
+		if expansion.MatchString(m[1]) {
+			names = strings.Fields(expansion.ReplaceAllString(m[1], "%"))
 			// A target that is all variable could be any word of one.
 			if i := slices.Index(names, "%"); i >= 0 {
 				names = slices.Delete(names, i, i+1)
-				for _, v := range makeVariable().FindAllStringSubmatch(text, -1) {
+				for _, v := range makeVariable.FindAllStringSubmatch(text, -1) {
 					names = append(names, slices.DeleteFunc(strings.Fields(v[1]), func(word string) bool { return strings.Contains(word, "%") })...)
 				}
 			}
@@ -167,7 +167,7 @@ func makeTargets(text string) map[string]string {
 // makeIncludes returns the files that a makefile includes, and whether that is all of them.
 func (ix *Index) makeIncludes(file, text string) (files []string, resolved bool) {
 	resolved = true
-	for _, m := range makeInclude().FindAllStringSubmatch(text, -1) {
+	for _, m := range makeInclude.FindAllStringSubmatch(text, -1) {
 		for _, name := range strings.Fields(strings.NewReplacer("$(wildcard", "", ")", ") ").Replace(m[2])) {
 			name = strings.TrimSuffix(name, ")")
 			before := len(files)
@@ -186,7 +186,7 @@ func (ix *Index) makeIncludes(file, text string) (files []string, resolved bool)
 
 func justRecipes(text string) map[string]string {
 	recipes := map[string]string{}
-	for _, m := range justRecipe().FindAllStringSubmatch(text, -1) {
+	for _, m := range justRecipe.FindAllStringSubmatch(text, -1) {
 		recipes[m[1]] = m[2]
 	}
 	return recipes

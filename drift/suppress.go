@@ -8,13 +8,13 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/lockflight/lockflight/drift/internal/lazy"
 	"github.com/lockflight/lockflight/drift/internal/repo"
 	"github.com/lockflight/lockflight/handoff/plain"
+	"github.com/lockflight/lockflight/internal/lazy"
 )
 
 // A directive is a comment in any common syntax.
-var directive = lazy.Regexp(`^(.*?)(?:<!--|//|#|/\*|--|;)\s*drift:ignore(-file)?(?:\s|$|-->|\*/)`)
+var directive = lazy.MustCompile(`^(.*?)(?:<!--|//|#|/\*|--|;)\s*drift:ignore(-file)?(?:\s|$|-->|\*/)`)
 
 // An ignorer knows which lines of a file have been excused.
 type ignorer struct {
@@ -37,7 +37,7 @@ func (ig *ignorer) read(r *repo.Repo, file string) {
 	for i, line := range strings.Split(r.Text(file), "\n") {
 		var m []string
 		if strings.Contains(line, "drift:ignore") {
-			m = directive().FindStringSubmatch(line)
+			m = directive.FindStringSubmatch(line)
 		}
 		if m != nil && strings.Count(m[1], "`")%2 == 1 { // it is only quoted
 			m = nil
@@ -66,7 +66,13 @@ type entry struct {
 }
 
 type baseline struct {
+	// Format is left out while it is 1.
+	Format   int     `json:"format,omitempty"`
 	Findings []entry `json:"findings"`
+}
+
+func newerFormat(file string, format int) error {
+	return inputErrorf("%s has format %d and this lockflight reads 1; upgrade lockflight", file, format)
 }
 
 func entryOf(f Finding) entry { return entry{Scanner: f.Scanner, File: f.File, Reference: f.Reference} }
@@ -98,7 +104,9 @@ func (r *Report) suppress(ix *Index, old []Finding) error {
 	}
 	var b baseline
 	if strings.TrimSpace(text) != "" {
-		if err := json.Unmarshal([]byte(text), &b); err != nil {
+		if err := json.Unmarshal([]byte(text), &b); b.Format > 1 {
+			return newerFormat(ix.opts.Baseline, b.Format)
+		} else if err != nil {
 			return inputErrorf("%s is not a baseline (%w); delete it and write it again", ix.opts.Baseline, err)
 		}
 	}

@@ -7,10 +7,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/lockflight/lockflight/drift/internal/lazy"
 	"github.com/lockflight/lockflight/drift/internal/mention"
 	"github.com/lockflight/lockflight/drift/internal/repo"
 	"github.com/lockflight/lockflight/internal/grep"
+	"github.com/lockflight/lockflight/internal/lazy"
 )
 
 // Symbols checks the types and functions that context files name, in text and in examples.
@@ -20,13 +20,13 @@ var Symbols = &Scanner{
 	Run:  scanSymbols,
 }
 
-var identifiers = lazy.Regexp(`\w+`)
+var identifiers = lazy.MustCompile(`\w+`)
 
 func scanSymbols(ctx context.Context, p *Pass) error {
 	var claims []claim
 	var names []string
 	for _, c := range p.claims(mention.Symbol) {
-		for _, part := range identifiers().FindAllString(c.Text, -1) {
+		for _, part := range identifiers.FindAllString(c.Text, -1) {
 			if c.Text = part; len(part) > 3 && part != strings.ToUpper(part) && !mention.Invented(part) && (mention.Distinctive(part) || isType(part)) {
 				claims, names = append(claims, c), append(names, part)
 			}
@@ -89,7 +89,7 @@ func (ix *Index) meant(c claim, t repo.Trace, declared bool) bool {
 		called := strings.Contains(line, c.Text+"(") && !strings.Contains(line, "new "+c.Text)
 		return distinct && !borrowed && c.Claim == mention.Stated && (inSpan || isType(c.Text) && !called)
 	}
-	return !mockName().MatchString(c.Text) && (isType(c.Text) || !borrowed)
+	return !mockName.MatchString(c.Text) && (isType(c.Text) || !borrowed)
 }
 
 // speaks reports whether a file may be in an example's language.
@@ -140,7 +140,7 @@ const set = "="
 func (p *Pass) declarations(ctx context.Context, names []string) map[string]repo.Trace {
 	words := grep.NewWords(names)
 	traces := p.history().Last(ctx, isOwnSource, func(_ string, text []byte) (declared []string) {
-		if generated().Match(text[:min(len(text), 300)]) {
+		if generated.Match(text[:min(len(text), 300)]) {
 			return nil
 		}
 		words.Find(text, func(name string, at int) {
@@ -175,13 +175,13 @@ func (p *Pass) declarations(ctx context.Context, names []string) map[string]repo
 }
 
 var (
-	generated = lazy.Regexp(`(?i)\bgenerated\b|DO NOT EDIT`)
-	mockName  = lazy.Regexp(`^(?:mock|fake|stub|sample)[A-Z_]`)
+	generated = lazy.MustCompile(`(?i)\bgenerated\b|DO NOT EDIT`)
+	mockName  = lazy.MustCompile(`^(?:mock|fake|stub|sample)[A-Z_]`)
 )
 
-var foreignCode = lazy.Regexp(`(?i)(?:^|/)(?:vendor|node_modules|third[-_]?party|dist|testdata|fixtures?|examples?|samples?)/|\.(?:min\.js|d\.ts)$`)
+var foreignCode = lazy.MustCompile(`(?i)(?:^|/)(?:vendor|node_modules|third[-_]?party|dist|testdata|fixtures?|examples?|samples?)/|\.(?:min\.js|d\.ts)$`)
 
-func isOwnSource(name string) bool { return isSource(name) && !foreignCode().MatchString(name) }
+func isOwnSource(name string) bool { return isSource(name) && !foreignCode.MatchString(name) }
 
 // successor returns the new name whose declaration reads as an old one's did.
 // That is certain if the lines after it are the same too.
@@ -196,7 +196,7 @@ func successor(name, before, after string) (to string, certain bool) {
 	for i, line := range lines {
 		rest, starts := strings.CutPrefix(line, head)
 		candidate, ends := strings.CutSuffix(rest, tail)
-		if !starts || !ends || identifiers().FindString(candidate) != candidate || slices.Contains(old, line) {
+		if !starts || !ends || identifiers.FindString(candidate) != candidate || slices.Contains(old, line) {
 			continue
 		}
 		if to != "" {

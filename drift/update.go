@@ -7,10 +7,10 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/lockflight/lockflight/drift/internal/lazy"
+	"github.com/lockflight/lockflight/internal/lazy"
 )
 
-var oldCount = lazy.Regexp(`^(["']?count["']?\s*:)[ \t]*[^\s,}#]*( ?#)?`)
+var oldCount = lazy.MustCompile(`^(["']?count["']?\s*:)[ \t]*[^\s,}#]*( ?#)?`)
 
 // UpdateCounts writes [Report.Counts] to the registry, and returns how many
 // changed. It touches nothing else, so comments, order and quoting stay.
@@ -58,8 +58,8 @@ func (p *pattern) writeCount(lines []string, n int) {
 	head, tail := string(line[:column]), string(line[column:])
 	switch {
 	case recorded:
-		tail = oldCount().ReplaceAllStringFunc(tail, func(old string) string {
-			m := oldCount().FindStringSubmatch(old)
+		tail = oldCount.ReplaceAllStringFunc(tail, func(old string) string {
+			m := oldCount.FindStringSubmatch(old)
 			return fmt.Sprint(m[1], " ", n, strings.Repeat(" #", min(1, len(m[2]))))
 		})
 	case p.node.Style == yaml.FlowStyle:

@@ -1,16 +1,15 @@
 package mention
 
 import (
-	"regexp"
 	"strings"
 
-	"github.com/lockflight/lockflight/drift/internal/lazy"
+	"github.com/lockflight/lockflight/internal/lazy"
 )
 
-func cue(expr string) func() *regexp.Regexp { return lazy.Regexp("(?i)" + expr) }
+func cue(expr string) lazy.Regexp { return lazy.MustCompile("(?i)" + expr) }
 
 var (
-	sentenceEnd = lazy.Regexp(`[^.][^.][.!?;]\s|\s\|\s`)
+	sentenceEnd = lazy.MustCompile(`[^.][^.][.!?;]\s|\s\|\s`)
 
 	deniedBefore = cue(`(?:\b(?:never|not|no|don't|avoid|without|instead of|rather than|formerly|previously|former|replaces|replaced|supersedes|removed|deleted|deprecated|(?:renamed|moved|migrated|ported) from|was|used to)\b(?:[\s*_]+[^\s,:—–]+){0,4}[\s*_("']*|(?:❌|✗|\b(?:bad|wrong|before)\W*:).*)$`)
 	// keptBefore is a ban that takes the thing's existence for granted.
@@ -30,44 +29,44 @@ var (
 // claimOf judges a mention by the text of its line on each side, in which other
 // mentions are blanked.
 func (p *parser) claimOf(index int, before, after string) Claim {
-	if previous := p.lines[max(0, index-1)]; index > 0 && !listItem().MatchString(before) && !strings.HasPrefix(previous, "#") {
-		before = codeSpan().ReplaceAllString(previous, "_") + " " + before // a wrapped line
+	if previous := p.lines[max(0, index-1)]; index > 0 && !listItem.MatchString(before) && !strings.HasPrefix(previous, "#") {
+		before = codeSpan.ReplaceAllString(previous, "_") + " " + before // a wrapped line
 	}
-	if index+1 < len(p.lines) && !listItem().MatchString(p.lines[index+1]) && !strings.HasPrefix(p.lines[index+1], "#") {
-		after += " " + codeSpan().ReplaceAllString(p.lines[index+1], "_")
+	if index+1 < len(p.lines) && !listItem.MatchString(p.lines[index+1]) && !strings.HasPrefix(p.lines[index+1], "#") {
+		after += " " + codeSpan.ReplaceAllString(p.lines[index+1], "_")
 	}
 	const reach = 160
 	before, after = before[max(0, len(before)-reach):], after[:min(len(after), reach)]
-	if ends := sentenceEnd().FindAllStringIndex(before, -1); ends != nil {
+	if ends := sentenceEnd.FindAllStringIndex(before, -1); ends != nil {
 		before = before[ends[len(ends)-1][1]:]
 	}
 	sentence := after
-	if end := sentenceEnd().FindStringIndex(after); end != nil {
+	if end := sentenceEnd.FindStringIndex(after); end != nil {
 		sentence = after[:end[1]]
 	}
 	switch {
-	case deniedBefore().MatchString(before) && !keptBefore().MatchString(before), deniedAfter().MatchString(sentence):
+	case deniedBefore.MatchString(before) && !keptBefore.MatchString(before), deniedAfter.MatchString(sentence):
 		return Denied
-	case naming().MatchString(before), listItem().MatchString(p.lines[index]) && naming().MatchString(p.lead+p.heading):
+	case naming.MatchString(before), listItem.MatchString(p.lines[index]) && naming.MatchString(p.lead+p.heading):
 		return Denied
-	case hedgedBefore().MatchString(before), hedgedAfter().MatchString(sentence), p.madeNear(index):
+	case hedgedBefore.MatchString(before), hedgedAfter.MatchString(sentence), p.madeNear(index):
 		return Hedged
-	case listItem().MatchString(p.lines[index]):
+	case listItem.MatchString(p.lines[index]):
 		return p.leadClaim()
 	}
 	return Stated
 }
 
 func (p *parser) madeNear(index int) bool {
-	return madeLater().MatchString(strings.Join(p.lines[index:min(len(p.lines), index+3)], " "))
+	return madeLater.MatchString(strings.Join(p.lines[index:min(len(p.lines), index+3)], " "))
 }
 
 func (p *parser) leadClaim() Claim {
-	lead := codeSpan().ReplaceAllString(p.lead, "_")
+	lead := codeSpan.ReplaceAllString(p.lead, "_")
 	switch {
-	case deniedLead().MatchString(lead):
+	case deniedLead.MatchString(lead):
 		return Denied
-	case hedgedLead().MatchString(lead), hedgedLead().MatchString(p.heading):
+	case hedgedLead.MatchString(lead), hedgedLead.MatchString(p.heading):
 		return Hedged
 	}
 	return Stated
@@ -85,10 +84,10 @@ var (
 	placeholder = cue(`(?:^|[^a-z])(?:foo|bar|baz|qux|xxx+|xyz|abc|yyyy|nnn+|my(?:entity|feature|app|command|module|service|file|class)?|your|some|something|thing|whatever|placeholder|specific|special|another|example)(?:[^a-z]|$)|path[/_-]to|(?:^|/)new[-_]|_examples?\b|(?:file|dir|module|package|feature|component|service|tool|test|script|command|fixture)[-_]?name|[-_]name\.|(?:^|/)x\d?\.`)
 	// generic matches a last name whose words say only what kind of thing it is, or its place in a series.
 	generic = cue(`(?:^|/)(?:(?:tests?|spec|\d+)[-_.](?:file|name|feature|module|component|class|function)(?:\.\w+)*|(?:file|name)\d?(?:\.\w+)+|[a-z]+-\d\.\w+)$`)
-	humps   = lazy.Regexp(`([a-z\d])([A-Z])`)
+	humps   = lazy.MustCompile(`([a-z\d])([A-Z])`)
 )
 
 // Invented reports whether a name looks made up for an example.
 func Invented(name string) bool {
-	return generic().MatchString(name) || placeholder().MatchString(humps().ReplaceAllString(name, "${1}_$2"))
+	return generic.MatchString(name) || placeholder.MatchString(humps.ReplaceAllString(name, "${1}_$2"))
 }

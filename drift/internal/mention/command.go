@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/lockflight/lockflight/drift/internal/lazy"
+	"github.com/lockflight/lockflight/internal/lazy"
 )
 
 // A shell is what earlier commands of a block have done.
@@ -20,15 +20,15 @@ type shell struct {
 }
 
 var (
-	prompt     = lazy.Regexp(`^\s*(?:\$|>|PS[^>]*>)\s+`)
-	separator  = lazy.Regexp(`&&|\|\||[;|]`)
-	shellWord  = lazy.Regexp(`(?:[^\s"']+|"[^"]*"|'[^']*')+`)
-	heredoc    = lazy.Regexp(`<<-?\s*['"]?(\w+)`)
-	assignment = lazy.Regexp(`^\w+=`)
-	probe      = lazy.Regexp(`2> ?/dev/null|\btest -\w |\[ !? ?-\w |Test-Path`)
+	prompt     = lazy.MustCompile(`^\s*(?:\$|>|PS[^>]*>)\s+`)
+	separator  = lazy.MustCompile(`&&|\|\||[;|]`)
+	shellWord  = lazy.MustCompile(`(?:[^\s"']+|"[^"]*"|'[^']*')+`)
+	heredoc    = lazy.MustCompile(`<<-?\s*['"]?(\w+)`)
+	assignment = lazy.MustCompile(`^\w+=`)
+	probe      = lazy.MustCompile(`2> ?/dev/null|\btest -\w |\[ !? ?-\w |Test-Path`)
 	// programName also matches a flag, which starts a line that runs on.
-	programName = lazy.Regexp(`^(?:[a-z_.-]|\w+[-/\\.]\w)[\w./\\=-]*$`)
-	taskName    = lazy.Regexp(`^[A-Za-z][\w:./-]*\w$`)
+	programName = lazy.MustCompile(`^(?:[a-z_.-]|\w+[-/\\.]\w)[\w./\\=-]*$`)
+	taskName    = lazy.MustCompile(`^[A-Za-z][\w:./-]*\w$`)
 	folderNote  = cue(`^\s*#.*\b(?:from|in|inside)\s+(?:the\s+)?([\w.-]+/[\w./-]*)`)
 
 	// makers create the paths that they are given.
@@ -48,23 +48,23 @@ func (p *parser) command(s *shell, index int, line string, claim Claim) {
 		}
 		return
 	}
-	if m := heredoc().FindStringSubmatch(line); m != nil {
+	if m := heredoc.FindStringSubmatch(line); m != nil {
 		s.heredoc = m[1]
 	}
-	if m := folderNote().FindStringSubmatch(line); m != nil {
+	if m := folderNote.FindStringSubmatch(line); m != nil {
 		s.dir = m[1]
 	}
-	line, remark, _ := strings.Cut(" "+prompt().ReplaceAllString(line, ""), " #")
-	if hedgedAfter().MatchString(remark) || probe().MatchString(line) || index > 0 && strings.HasPrefix(p.lines[index-1], "# ") && hedgedLead().MatchString(p.lines[index-1]) {
+	line, remark, _ := strings.Cut(" "+prompt.ReplaceAllString(line, ""), " #")
+	if hedgedAfter.MatchString(remark) || probe.MatchString(line) || index > 0 && strings.HasPrefix(p.lines[index-1], "# ") && hedgedLead.MatchString(p.lines[index-1]) {
 		claim = max(claim, Hedged)
 	}
-	for _, part := range separator().Split(line, -1) {
-		words := shellWord().FindAllString(strings.Trim(part, " ()"), -1)
-		for len(words) > 0 && (assignment().MatchString(words[0]) || words[0] == "sudo" || words[0] == "time") {
+	for _, part := range separator.Split(line, -1) {
+		words := shellWord.FindAllString(strings.Trim(part, " ()"), -1)
+		for len(words) > 0 && (assignment.MatchString(words[0]) || words[0] == "sudo" || words[0] == "time") {
 			words = words[1:]
 		}
 		if len(words) > 0 && !s.away {
-			if !programName().MatchString(words[0]) { // what a command printed, or a sentence
+			if !programName.MatchString(words[0]) { // what a command printed, or a sentence
 				claim = max(claim, Hedged)
 			}
 			p.simple(s, index, words, claim)
@@ -73,7 +73,7 @@ func (p *parser) command(s *shell, index int, line string, claim Claim) {
 }
 
 // step matches the keys whose value a CI service or a task runner gives to a shell.
-var step = lazy.Regexp(`^(\s*(?:- )?)(?:run|script|bash|pwsh|powershell|cmds?|command):\s*(?:[|>][+-]?\s*$|(.*))`)
+var step = lazy.MustCompile(`^(\s*(?:- )?)(?:run|script|bash|pwsh|powershell|cmds?|command):\s*(?:[|>][+-]?\s*$|(.*))`)
 
 // pipeline adds the commands in a block of YAML.
 func (p *parser) pipeline(start, end int, claim Claim) {
@@ -83,7 +83,7 @@ func (p *parser) pipeline(start, end int, claim Claim) {
 		line := strings.TrimLeft(p.lines[i], " ")
 		if keyAt >= 0 && (line == "" || len(p.lines[i])-len(line) > keyAt) {
 			p.command(&s, i, strings.TrimPrefix(line, "- "), claim)
-		} else if m := step().FindStringSubmatch(p.lines[i]); m != nil {
+		} else if m := step.FindStringSubmatch(p.lines[i]); m != nil {
 			s, keyAt = shell{}, len(m[1])
 			p.command(&s, i, strings.Trim(m[2], `"'`), claim)
 		} else {
@@ -101,7 +101,7 @@ func (p *parser) simple(s *shell, index int, words []string, claim Claim) {
 	switch {
 	case program == "cd" && len(args) > 0:
 		m.Text = args[0]
-		if s.away = !pathShape().MatchString(m.Text) || path.IsAbs(m.Text) || slices.Contains(s.made, m.Text); !s.away {
+		if s.away = !pathShape.MatchString(m.Text) || path.IsAbs(m.Text) || slices.Contains(s.made, m.Text); !s.away {
 			p.path(m, index)
 			s.dir = path.Join(s.dir, m.Text)
 		}
@@ -117,7 +117,7 @@ func (p *parser) simple(s *shell, index int, words []string, claim Claim) {
 		p.add(Mention{Kind: Script, Place: Command, Claim: max(claim, least), Text: name, Via: program}, index)
 	}
 	for i, word := range words {
-		if i > 0 && writesTo().MatchString(words[i-1]) || writesTo().MatchString(word) {
+		if i > 0 && writesTo.MatchString(words[i-1]) || writesTo.MatchString(word) {
 			s.made = append(s.made, word)
 			continue
 		}
@@ -132,7 +132,7 @@ func (p *parser) simple(s *shell, index int, words []string, claim Claim) {
 	}
 }
 
-var writesTo = lazy.Regexp(`^(?:\d?>>?|-o$|--?(?:out|dest|save|report|log|results)[\w-]*|--[\w-]+-file$|new$|init$|create$)`)
+var writesTo = lazy.MustCompile(`^(?:\d?>>?|-o$|--?(?:out|dest|save|report|log|results)[\w-]*|--[\w-]+-file$|new$|init$|create$)`)
 
 // tasks returns the scripts or targets that a command runs. The claim is
 // hedged where the word could as well be a program.
@@ -144,7 +144,7 @@ func tasks(program string, args []string) (names []string, claim Claim) {
 		if arg == "--" || arg == "-" || strings.ContainsAny(arg[:1], "<>(") {
 			break
 		}
-		if arg[0] != '-' && !assignment().MatchString(arg) && !slices.Contains(valued, arg) && (i == 0 || !slices.Contains(valued, args[i-1])) {
+		if arg[0] != '-' && !assignment.MatchString(arg) && !slices.Contains(valued, arg) && (i == 0 || !slices.Contains(valued, args[i-1])) {
 			plain = append(plain, arg)
 		}
 	}
@@ -175,7 +175,7 @@ func tasks(program string, args []string) (names []string, claim Claim) {
 	default:
 		return nil, claim
 	}
-	if end := slices.IndexFunc(plain, func(name string) bool { return !taskName().MatchString(name) }); end >= 0 {
+	if end := slices.IndexFunc(plain, func(name string) bool { return !taskName.MatchString(name) }); end >= 0 {
 		return plain[:end], claim
 	}
 	return plain, claim

@@ -7,7 +7,7 @@ import (
 	"sort"
 	"strings"
 
-	"github.com/lockflight/lockflight/drift/internal/lazy"
+	"github.com/lockflight/lockflight/internal/lazy"
 )
 
 // The languages whose imports are read.
@@ -27,20 +27,21 @@ var languages = map[string]string{
 }
 
 // Each has a group for the module, and some one for the names taken from it.
-var imports = map[string]func() *regexp.Regexp{
-	Go:         lazy.Regexp(`(?m)^[ \t]*(?:import[ \t]+)?(?:(?P<alias>\w+)[ \t]+)?"(?P<module>[\w./-]+)"[ \t]*(?://.*)?$`),
-	JavaScript: lazy.Regexp(`(?:\bimport\s+(?:type\s+)?(?:\w+\s*,\s*)?(?:\{(?P<names>[^{}]*)\}|[\w* ]+?)\s*from\s*|\brequire\()['"](?P<module>[^'"\s]+)['"]`),
-	Python:     lazy.Regexp(`(?m)^[ \t]*from (?P<module>\w[\w.]*) import (?P<names>\([^()]*\)|.*)`),
-	CSharp:     lazy.Regexp(`(?m)^[ \t]*(?:global )?using (?:static )?(?P<module>\w+(?:\.\w+)+);`),
-	Java:       lazy.Regexp(`(?m)^[ \t]*import (?:static )?(?P<module>\w+(?:\.\w+)+)`),
+var imports = map[string]lazy.Regexp{
+	Go:         lazy.MustCompile(`(?m)^[ \t]*(?:import[ \t]+)?(?:(?P<alias>\w+)[ \t]+)?"(?P<module>[\w./-]+)"[ \t]*(?://.*)?$`),
+	JavaScript: lazy.MustCompile(`(?:\bimport\s+(?:type\s+)?(?:\w+\s*,\s*)?(?:\{(?P<names>[^{}]*)\}|[\w* ]+?)\s*from\s*|\brequire\()['"](?P<module>[^'"\s]+)['"]`),
+	Python:     lazy.MustCompile(`(?m)^[ \t]*from (?P<module>\w[\w.]*) import (?P<names>\([^()]*\)|.*)`),
+	CSharp:     lazy.MustCompile(`(?m)^[ \t]*(?:global )?using (?:static )?(?P<module>\w+(?:\.\w+)+);`),
+	Java:       lazy.MustCompile(`(?m)^[ \t]*import (?:static )?(?P<module>\w+(?:\.\w+)+)`),
 }
 
 var (
-	importedName = lazy.Regexp(`(?:^|[,(])\s*(?:type\s+)?([A-Za-z_]\w*)`)
-	selector     = lazy.Regexp(`(?:^|[^\w.])([a-z]\w*)\.([A-Z]\w*)`)
-	remark       = lazy.Regexp(`(?m)(?:^|\s)(?://|# ).*`)
-	literal      = lazy.Regexp(`"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'`)
-	identifier   = lazy.Regexp(`[A-Za-z_]\w*`)
+	importedName = lazy.MustCompile(`(?:^|[,(])\s*(?:type\s+)?([A-Za-z_]\w*)`)
+	library      = lazy.MustCompile(`^(?:@[\w.-]+/)?\w[\w.-]*$`)
+	selector     = lazy.MustCompile(`(?:^|[^\w.])([a-z]\w*)\.([A-Z]\w*)`)
+	remark       = lazy.MustCompile(`(?m)(?:^|\s)(?://|# ).*`)
+	literal      = lazy.MustCompile(`"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'`)
+	identifier   = lazy.MustCompile(`[A-Za-z_]\w*`)
 	badExample   = cue(`(?://|#).*(?:❌|\b(?:bad|wrong|don't|do not|never|avoid|old|before|deprecated|incorrect)\b)`)
 	goodExample  = cue(`(?://|#).*(?:✅|\b(?:good|right|correct|after|instead|prefer|do:))`)
 )
@@ -61,6 +62,7 @@ func (p *parser) example(tag string, start, end int, claim Claim) {
 	}
 	source := strings.Join(p.lines[start:end], "\n")
 	code := blanked(remark(), blanked(literal(), source))
+	seen := map[string]bool{}
 	if compiled := imports[language]; compiled != nil {
 		re := compiled()
 		group := func(m []int, name string) (string, int) {
@@ -70,15 +72,18 @@ func (p *parser) example(tag string, start, end int, claim Claim) {
 			return "", 0
 		}
 		uses := map[string][]Mention{}
-		for _, m := range selector().FindAllStringSubmatchIndex(code, -1) {
+		for _, m := range selector.FindAllStringSubmatchIndex(code, -1) {
 			uses[code[m[2]:m[3]]] = append(uses[code[m[2]:m[3]]], at(Symbol, code[m[4]:m[5]], m[4]))
 		}
 		for _, m := range re.FindAllStringSubmatchIndex(source, -1) {
 			module, offset := group(m, "module")
 			found := at(Import, module, offset)
 			names, offset := group(m, "names")
-			for _, n := range importedName().FindAllStringSubmatchIndex(code[offset:offset+len(names)], -1) {
+			for _, n := range importedName.FindAllStringSubmatchIndex(code[offset:offset+len(names)], -1) {
 				found.Names = append(found.Names, at(Symbol, names[n[2]:n[3]], offset+n[2]))
+				if language == JavaScript && library.MatchString(module) {
+					seen[names[n[2]:n[3]]] = true // the import says whose it is
+				}
 			}
 			if language == Go {
 				alias, _ := group(m, "alias")
@@ -90,8 +95,7 @@ func (p *parser) example(tag string, start, end int, claim Claim) {
 			p.found = append(p.found, found)
 		}
 	}
-	seen := map[string]bool{}
-	for _, m := range identifier().FindAllStringIndex(code, -1) {
+	for _, m := range identifier.FindAllStringIndex(code, -1) {
 		if name := code[m[0]:m[1]]; !seen[name] && Distinctive(name) {
 			seen[name] = true
 			// A name is the example's own if its first use declares it.
@@ -120,9 +124,9 @@ func (p *parser) exampleClaims(start, end int, block Claim) []Claim {
 	}
 	claims, current := make([]Claim, end-start), block
 	for i, line := range p.lines[start:end] {
-		if goodExample().MatchString(line) {
+		if goodExample.MatchString(line) {
 			current = Stated
-		} else if badExample().MatchString(line) {
+		} else if badExample.MatchString(line) {
 			current = Denied
 		}
 		claims[i] = current

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/lockflight/lockflight/drift/internal/lazy"
+	"github.com/lockflight/lockflight/internal/lazy"
 )
 
 // Kind is what a mention may name.
@@ -80,10 +80,10 @@ type parser struct {
 }
 
 var (
-	fenceStart = lazy.Regexp("^[\\s>]*(?:[-*] |\\d+\\. )?(`{3,}|~{3,})\\s*([\\w#+-]*)[^`]*$")
+	fenceStart = lazy.MustCompile("^[\\s>]*(?:[-*] |\\d+\\. )?(`{3,}|~{3,})\\s*([\\w#+-]*)[^`]*$")
 	// A caption is a comment that says which file an example is from.
-	caption  = lazy.Regexp(`^\s*(?://|#|--)\s*(?:(?i:file|in|from|see|example):? +)?(\S+/\S+\.\w+)\s*(?:$| [-(—])`)
-	listItem = lazy.Regexp(`^\s*(?:[-*+] |\d+[.)] |\|)`)
+	caption  = lazy.MustCompile(`^\s*(?://|#|--)\s*(?:(?i:file|in|from|see|example):? +)?(\S+/\S+\.\w+)\s*(?:$| [-(—])`)
+	listItem = lazy.MustCompile(`^\s*(?:[-*+] |\d+[.)] |\|)`)
 )
 
 // Parse returns the mentions in a file's text, in order of line.
@@ -113,7 +113,7 @@ func (p *parser) walk(text func(index int), block func(language string, start, e
 		if line == "" || line[0] == '#' {
 			p.block++
 		}
-		if m := fenceStart().FindStringSubmatch(line); m != nil {
+		if m := fenceStart.FindStringSubmatch(line); m != nil {
 			end := p.fenceEnd(i, m[1])
 			block(strings.ToLower(m[2]), i+1, end)
 			i = end
@@ -126,7 +126,7 @@ func (p *parser) walk(text func(index int), block func(language string, start, e
 		switch trimmed := strings.TrimRight(line, "* "); {
 		case strings.HasSuffix(trimmed, ":"):
 			p.lead = line
-		case trimmed != "" && !listItem().MatchString(line) && line[0] != ' ':
+		case trimmed != "" && !listItem.MatchString(line) && line[0] != ' ':
 			p.lead = ""
 		}
 	}
@@ -161,7 +161,7 @@ func (p *parser) dropComments(from int) {
 func (p *parser) fence(language string, start, end int) {
 	claim := p.blockClaim(end)
 	for i := start; i < end; i++ {
-		if m := caption().FindStringSubmatch(p.lines[i]); m != nil {
+		if m := caption.FindStringSubmatch(p.lines[i]); m != nil {
 			p.path(Mention{Place: Example, Text: m[1], Claim: claim}, i)
 		}
 	}

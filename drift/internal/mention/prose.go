@@ -5,32 +5,32 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/lockflight/lockflight/drift/internal/lazy"
+	"github.com/lockflight/lockflight/internal/lazy"
 )
 
 var (
-	codeSpan = lazy.Regexp("``(?:[^`]|`[^`])+``|`[^`]+`")
-	link     = lazy.Regexp(`\[([^\[\]]*)\]\(<?([^()\s<>]+)>?(?:\s+"[^"]*")?\)`)
-	bold     = lazy.Regexp(`\*\*([@\w][\w./@:-]*\w)(?: v?[\d.x]+\+?)?\*\*(:?)`)
-	word     = lazy.Regexp(`[^\s()\[\],;"'|]+`)
-	fullStop = lazy.Regexp(`\.\s`)
-	external = lazy.Regexp(`^(?:[a-zA-Z][\w+.-]*:|//|#)`)
+	codeSpan = lazy.MustCompile("``(?:[^`]|`[^`])+``|`[^`]+`")
+	link     = lazy.MustCompile(`\[([^\[\]]*)\]\(<?([^()\s<>]+)>?(?:\s+"[^"]*")?\)`)
+	bold     = lazy.MustCompile(`\*\*([@\w][\w./@:-]*\w)(?: v?[\d.x]+\+?)?\*\*(:?)`)
+	word     = lazy.MustCompile(`[^\s()\[\],;"'|]+`)
+	fullStop = lazy.MustCompile(`\.\s`)
+	external = lazy.MustCompile(`^(?:[a-zA-Z][\w+.-]*:|//|#)`)
 
 	// A list of libraries names packages only. One of a stack names much else.
 	libraryList = cue(`\b(?:libraries|(?:nuget|npm|pypi|maven) packages)\W{0,3}(?::|$)`)
 	stackList   = cue(`\b(?:librar(?:y|ies)|dependenc(?:y|ies)|frameworks?|stack|technolog(?:y|ies)|built with|tooling|orm|nuget)\b`)
-	packageName = lazy.Regexp(`^[@\w][\w./@:-]*\w$`)
-	formalName  = lazy.Regexp(`^@[\w.-]+/[\w.-]+$|^[a-z\d.-]+\.[a-z]{2,4}/[\w./-]+$|^[a-z]+(?:\.[\w-]+)+:[\w.-]+$`)
+	packageName = lazy.MustCompile(`^[@\w][\w./@:-]*\w$`)
+	formalName  = lazy.MustCompile(`^@[\w.-]+/[\w.-]+$|^[a-z\d.-]+\.[a-z]{2,4}/[\w./-]+$|^[a-z]+(?:\.[\w-]+)+:[\w.-]+$`)
 
 	// A compound is a type or a file whose name has several words, which needs no backticks.
-	compound = lazy.Regexp(`^(?:[A-Z][a-z\d]+){2,}$|^\w+(?:[-_]|[a-z][A-Z])[\w.-]*\.[a-z]{2,4}$`)
-	token    = lazy.Regexp(`[\w/.-]+`)
+	compound = lazy.MustCompile(`^(?:[A-Z][a-z\d]+){2,}$|^\w+(?:[-_]|[a-z][A-Z])[\w.-]*\.[a-z]{2,4}$`)
+	token    = lazy.MustCompile(`[\w/.-]+`)
 
-	symbol = lazy.Regexp(`^(?:new |await |[@*&.])?([A-Za-z_]\w*(?:(?:\.|::|#)[A-Za-z_]\w*)*)(?:<[\w\s,.<>\[\]?]*>)?(?:\(.*\))?;?$`)
+	symbol = lazy.MustCompile(`^(?:new |await |[@*&.])?([A-Za-z_]\w*(?:(?:\.|::|#)[A-Za-z_]\w*)*)(?:<[\w\s,.<>\[\]?]*>)?(?:\(.*\))?;?$`)
 )
 
 // Formal reports whether a name is spelt as only a package's is.
-func Formal(name string) bool { return formalName().MatchString(name) }
+func Formal(name string) bool { return formalName.MatchString(name) }
 
 // prose adds the mentions in one line of text. None is firmer than least.
 func (p *parser) prose(index int, least Claim) {
@@ -43,7 +43,7 @@ func (p *parser) prose(index int, least Claim) {
 		start, end int
 	}
 	var spans []span
-	for _, at := range codeSpan().FindAllStringIndex(line, -1) {
+	for _, at := range codeSpan.FindAllStringIndex(line, -1) {
 		spans = append(spans, span{Code, strings.Trim(line[at[0]:at[1]], "` "), at[0], at[1]})
 		blank(at[0], at[1])
 	}
@@ -54,7 +54,7 @@ func (p *parser) prose(index int, least Claim) {
 				spans[i].text = ""
 			}
 		}
-		if target := strings.TrimPrefix(line[at[4]:at[5]], "mdc:"); !external().MatchString(target) {
+		if target := strings.TrimPrefix(line[at[4]:at[5]], "mdc:"); !external.MatchString(target) {
 			if decoded, err := url.PathUnescape(target); err == nil {
 				target = decoded
 			}
@@ -72,7 +72,7 @@ func (p *parser) prose(index int, least Claim) {
 		} else if strings.Contains(string(masked[at[0]:at[1]]), "/") && !strings.Contains(text, "`") {
 			spans = append(spans, span{Prose, text, at[0], at[1]})
 			blank(at[0], at[0]+len(text))
-		} else if masked[at[0]] != '_' && compound().MatchString(text) {
+		} else if masked[at[0]] != '_' && compound.MatchString(text) {
 			spans = append(spans, span{Prose, text, at[0], at[1]})
 		}
 	}
@@ -98,7 +98,7 @@ func (p *parser) prose(index int, least Claim) {
 			p.command(&s, index, span.text, m.Claim)
 			continue
 		}
-		m.Needed = strings.HasSuffix(span.text, ".md") && pointer().Match(masked[max(0, span.start-20):span.start])
+		m.Needed = strings.HasSuffix(span.text, ".md") && pointer.Match(masked[max(0, span.start-20):span.start])
 		p.path(m, index)
 		p.dependency(index, span.text, masked, span.start, span.end, least)
 	}
@@ -108,12 +108,12 @@ func (p *parser) prose(index int, least Claim) {
 func (p *parser) symbols(m Mention, index int) {
 	m.Kind = Symbol
 	rest := m.Text
-	if at := symbol().FindStringSubmatchIndex(rest); at != nil {
+	if at := symbol.FindStringSubmatchIndex(rest); at != nil {
 		m.Text, rest = rest[at[2]:at[3]], rest[at[3]:]
 		p.add(m, index)
 	}
 	m.Place = Example
-	for _, word := range token().FindAllString(rest, -1) {
+	for _, word := range token.FindAllString(rest, -1) {
 		if m.Text = word; !strings.ContainsAny(word, "/-") && Distinctive(word) {
 			p.add(m, index)
 		}
@@ -124,17 +124,17 @@ func (p *parser) symbols(m Mention, index int) {
 // list of libraries, or spelt as a package in a list like one, is that stated.
 func (p *parser) dependency(index int, name string, line []byte, start, end int, least Claim) {
 	before := string(line[:start])
-	item := listItem().MatchString(p.lines[index])
+	item := listItem.MatchString(p.lines[index])
 	first := item && strings.Trim(before, " -*+|") == ""
-	listed := stackList().MatchString(before) || item && (stackList().MatchString(p.heading) || stackList().MatchString(p.lead))
-	if !packageName().MatchString(name) || !listed && !Formal(name) {
+	listed := stackList.MatchString(before) || item && (stackList.MatchString(p.heading) || stackList.MatchString(p.lead))
+	if !packageName.MatchString(name) || !listed && !Formal(name) {
 		return
 	}
 	if line[end-1] == ':' && !Formal(name) {
 		return // a label
 	}
-	stated := libraryList().MatchString(before) && !strings.ContainsAny(before[strings.LastIndex(before, ":")+1:], "(.") ||
-		first && (libraryList().MatchString(p.heading) || libraryList().MatchString(p.lead)) || first && listed && Formal(name)
+	stated := libraryList.MatchString(before) && !strings.ContainsAny(before[strings.LastIndex(before, ":")+1:], "(.") ||
+		first && (libraryList.MatchString(p.heading) || libraryList.MatchString(p.lead)) || first && listed && Formal(name)
 	if !stated {
 		least = max(least, Hedged)
 	}
@@ -142,11 +142,11 @@ func (p *parser) dependency(index int, name string, line []byte, start, end int,
 }
 
 var (
-	pathTail  = lazy.Regexp(`(?:#.*|::.*|:L?\d[\d:,-]*|:[A-Za-z_][\w.]*(?:\(\))?|/\.\.\.|\?\w+=.*)$`)
-	pathShape = lazy.Regexp(`^[\pL\d_.+@/ -]+$`)
+	pathTail  = lazy.MustCompile(`(?:#.*|::.*|:L?\d[\d:,-]*|:[A-Za-z_][\w.]*(?:\(\))?|/\.\.\.|\?\w+=.*)$`)
+	pathShape = lazy.MustCompile(`^[\pL\d_.+@/ -]+$`)
 	// A route is a source file under folders such as (shop) and [id].
-	route   = lazy.Regexp(`^(?:[\w.-]+/)+(?:(?:\([\w-]+\)|\[\w+\])/(?:[\w.-]+/)*)+[\w.-]+\.(?:[jt]sx?|svelte|vue)$`)
-	pattern = lazy.Regexp(`[*?{<\[$%…]|\.\.\.`)
+	route   = lazy.MustCompile(`^(?:[\w.-]+/)+(?:(?:\([\w-]+\)|\[\w+\])/(?:[\w.-]+/)*)+[\w.-]+\.(?:[jt]sx?|svelte|vue)$`)
+	pattern = lazy.MustCompile(`[*?{<\[$%…]|\.\.\.`)
 )
 
 // path adds the text if it has the shape of a path. Of a glob or a template it
@@ -156,20 +156,20 @@ func (p *parser) path(m Mention, index int) {
 	if strings.Contains(text, "://") {
 		return
 	}
-	text = strings.ReplaceAll(pathTail().ReplaceAllString(text, ""), `\`, "/")
-	if route().MatchString(text) {
+	text = strings.ReplaceAll(pathTail.ReplaceAllString(text, ""), `\`, "/")
+	if route.MatchString(text) {
 		m.Kind, m.Text = Path, text
 		p.add(m, index)
 		return
 	}
-	if at := pattern().FindStringIndex(text); at != nil {
+	if at := pattern.FindStringIndex(text); at != nil {
 		if text[at[0]] != '*' {
 			m.Claim = max(m.Claim, Hedged)
 		}
 		text = text[:strings.LastIndex(text[:at[0]], "/")+1]
 	}
 	named := m.Place == Link || m.Place == Tree || strings.ContainsAny(text, "/.")
-	if named && pathShape().MatchString(text) && strings.Trim(text, "./") != "" && text[0] != '@' && text[0] != '-' {
+	if named && pathShape.MatchString(text) && strings.Trim(text, "./") != "" && text[0] != '@' && text[0] != '-' {
 		m.Kind, m.Text = Path, text
 		p.add(m, index)
 	}

@@ -13,7 +13,7 @@ func Teaching(text string, expr *regexp.Regexp) (numbers []int) {
 		line := p.lines[i]
 		if at := expr.FindStringIndex(line); at != nil {
 			// The cues stand outside the code span that holds the match.
-			for _, span := range codeSpan().FindAllStringIndex(line, -1) {
+			for _, span := range codeSpan.FindAllStringIndex(line, -1) {
 				if span[0] <= at[0] && at[0] < span[1] {
 					at = span
 				}

@@ -5,29 +5,29 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/lockflight/lockflight/drift/internal/lazy"
+	"github.com/lockflight/lockflight/internal/lazy"
 )
 
 var (
-	treeEntry  = lazy.Regexp("^((?:[\\s\u00a0│├└─┬┣┗┃━|]|[`+\\\\]--+|--+|- )*)(#|[^\\s#]+)(.*)")
-	treeBranch = lazy.Regexp("[├└┣┗]|^[\\s|]*[|`+]-- ")
-	fileName   = lazy.Regexp(`^[\w.+@-][\w./+@-]*(?:/|\.[A-Za-z]\w*)$`)
-	treeRemark = lazy.Regexp(`^\s*$|^#|^\s+(?:#|//|--? |—|–|←|<-|→|\(|\s)`)
+	treeEntry  = lazy.MustCompile("^((?:[\\s\u00a0│├└─┬┣┗┃━|]|[`+\\\\]--+|--+|- )*)(#|[^\\s#]+)(.*)")
+	treeBranch = lazy.MustCompile("[├└┣┗]|^[\\s|]*[|`+]-- ")
+	fileName   = lazy.MustCompile(`^[\w.+@-][\w./+@-]*(?:/|\.[A-Za-z]\w*)$`)
+	treeRemark = lazy.MustCompile(`^\s*$|^#|^\s+(?:#|//|--? |—|–|←|<-|→|\(|\s)`)
 )
 
 // isTree reports whether a block draws folders, with lines or by indenting.
 func (p *parser) isTree(start, end int) bool {
 	var entries, files, drawn, folders int
 	for _, line := range p.lines[start:end] {
-		m := treeEntry().FindStringSubmatch(line)
+		m := treeEntry.FindStringSubmatch(line)
 		if m == nil || m[2][0] == '#' {
 			continue
 		}
 		entries++
-		if treeBranch().MatchString(line) {
+		if treeBranch.MatchString(line) {
 			drawn++
 		}
-		if fileName().MatchString(m[2]) && treeRemark().MatchString(m[3]) {
+		if fileName.MatchString(m[2]) && treeRemark.MatchString(m[3]) {
 			if files++; strings.HasSuffix(m[2], "/") {
 				folders++
 			}
@@ -45,11 +45,11 @@ func (p *parser) tree(start, end int, claim Claim) {
 	}
 	var above []level
 	for i := start; i < end; i++ {
-		m := treeEntry().FindStringSubmatch(p.lines[i])
+		m := treeEntry.FindStringSubmatch(p.lines[i])
 		if m == nil || m[2][0] == '#' || strings.Trim(m[2], "│|") == "" {
 			continue
 		}
-		if strings.Contains(m[1], "│") && !treeBranch().MatchString(m[1]) && strings.HasSuffix(m[1], "        ") {
+		if strings.Contains(m[1], "│") && !treeBranch.MatchString(m[1]) && strings.HasSuffix(m[1], "        ") {
 			continue // the remark above runs on
 		}
 		indent, name := utf8.RuneCountInString(m[1]), m[2]
@@ -60,11 +60,11 @@ func (p *parser) tree(start, end int, claim Claim) {
 		if len(above) > 0 {
 			parent = above[len(above)-1]
 		}
-		void := parent.void || !pathShape().MatchString(name) || strings.Contains(name, "...") || !treeRemark().MatchString(m[3])
+		void := parent.void || !pathShape.MatchString(name) || strings.Contains(name, "...") || !treeRemark.MatchString(m[3])
 		above = append(above, level{indent, path.Join(parent.path, name), void})
-		if !void && fileName().MatchString(name) {
+		if !void && fileName.MatchString(name) {
 			entry := Mention{Place: Tree, Text: name, Dir: parent.path, Claim: claim}
-			if hedgedAfter().MatchString(m[3]) || hedgedLead().MatchString(m[3]) {
+			if hedgedAfter.MatchString(m[3]) || hedgedLead.MatchString(m[3]) {
 				entry.Claim = max(claim, Hedged)
 			}
 			p.path(entry, i)
