@@ -9,9 +9,9 @@ import (
 	"github.com/lockflight/lockflight/contextmgr/agentfile"
 )
 
-// AgentFolders compares .claude/agents with .github/agents. A repository that
+// agentScanner compares .claude/agents with .github/agents. A repository that
 // has only one of them, and has never synced, uses only that editor.
-var AgentFolders = &Scanner{
+var agentScanner = &Scanner{
 	Name: "agents",
 	Doc:  "An agent's definition differs between .claude/agents and .github/agents.",
 	Run: func(_ context.Context, p *Pass) error {

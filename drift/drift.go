@@ -1,14 +1,3 @@
-// Package drift finds the rules in agents' context files that no longer match
-// the code. It needs no model and no network.
-//
-// [Scan] lists the repository once, as an [Index], and runs each [Scanner] over
-// it. A scanner is a plain value, so a team adds its own in a few lines:
-//
-//	report, err := drift.Scan(ctx, ".", &drift.Options{Scanners: []*drift.Scanner{mine}})
-//
-// Most names that a search cannot find are not stale: they are examples, or
-// belong to a library. So the stock scanners report a name only with evidence
-// that it is meant to be in this repository.
 package drift
 
 import (
@@ -28,9 +17,10 @@ type Scanner struct {
 	Run func(context.Context, *Pass) error
 }
 
-// Stock returns the scanners that every scan runs.
+// Stock returns the scanners that every scan runs: paths, scripts, packages,
+// globs, symbols, examples, patterns and agents. Each has its [Scanner.Doc].
 func Stock() []*Scanner {
-	return []*Scanner{Paths, Scripts, Packages, Globs, Symbols, Examples, Patterns, AgentFolders}
+	return []*Scanner{pathScanner, scriptScanner, packageScanner, globScanner, symbolScanner, exampleScanner, patternScanner, agentScanner}
 }
 
 // A Pass is one scanner's run over one state of the repository.

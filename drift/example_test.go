@@ -5,10 +5,12 @@ import (
 	"fmt"
 	"log"
 	"os"
+	"os/exec"
 	"strings"
 	"testing/fstest"
 
 	"github.com/lockflight/lockflight/drift"
+	"github.com/lockflight/lockflight/internal/example"
 )
 
 func Example() {
@@ -48,4 +50,26 @@ func Example() {
 	// Output:
 	// AGENTS.md:1 There is no lib/rates.go.
 	// AGENTS.md:2 This rule is unfinished.
+}
+
+// Git's history shows where a file went, so the rule that names it can be mended.
+func ExampleReport_Fix() {
+	dir, _, remove := example.Repo(map[string]string{"AGENTS.md": "Rates live in `lib/rates.go`.\n", "lib/rates.go": "package lib\n"})
+	defer remove()
+	if err := exec.Command("git", "-C", dir, "mv", "lib/rates.go", "lib/prices.go").Run(); err != nil {
+		log.Fatal(err)
+	}
+
+	report, err := drift.Scan(context.Background(), dir, nil)
+	if err != nil {
+		log.Fatal(err)
+	}
+	fixed, err := report.Fix()
+	if err != nil {
+		log.Fatal(err)
+	}
+	for _, f := range fixed {
+		fmt.Println(f.Place(), f.Reference, "is now", f.Replacement)
+	}
+	// Output: AGENTS.md:1 lib/rates.go is now lib/prices.go
 }

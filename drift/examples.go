@@ -11,8 +11,8 @@ import (
 	"github.com/lockflight/lockflight/internal/grep"
 )
 
-// Examples checks what code examples import from this repository.
-var Examples = &Scanner{
+// exampleScanner checks what code examples import from this repository.
+var exampleScanner = &Scanner{
 	Name: "examples",
 	Doc:  "A code example imports from this repository something that is not there.",
 	Run:  scanExamples,

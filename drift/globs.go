@@ -8,8 +8,8 @@ import (
 	"strings"
 )
 
-// Globs checks the globs in front matter that say where a rule applies.
-var Globs = &Scanner{
+// globScanner checks the globs in front matter that say where a rule applies.
+var globScanner = &Scanner{
 	Name: "globs",
 	Doc:  "A glob that says where a rule applies matches no file.",
 	Run: func(ctx context.Context, p *Pass) error {

@@ -11,8 +11,8 @@ import (
 	"github.com/lockflight/lockflight/internal/lazy"
 )
 
-// Packages checks the libraries that context files say the project uses.
-var Packages = &Scanner{
+// packageScanner checks the libraries that context files say the project uses.
+var packageScanner = &Scanner{
 	Name: "packages",
 	Doc:  "A context file names a dependency that no manifest lists.",
 	Run:  scanPackages,

@@ -9,8 +9,8 @@ import (
 	"github.com/lockflight/lockflight/drift/internal/mention"
 )
 
-// Paths checks the files and folders that context files name.
-var Paths = &Scanner{
+// pathScanner checks the files and folders that context files name.
+var pathScanner = &Scanner{
 	Name: "paths",
 	Doc:  "A context file names a file or folder that is not there.",
 	Run:  scanPaths,

@@ -14,8 +14,8 @@ import (
 	"github.com/lockflight/lockflight/internal/grep"
 )
 
-// Patterns counts the registry's patterns in the code.
-var Patterns = &Scanner{
+// patternScanner counts the registry's patterns in the code.
+var patternScanner = &Scanner{
 	Name: "patterns",
 	Doc:  "A pattern of the registry is used less or more than its status allows, or is deprecated and still taught.",
 	Run:  scanPatterns,

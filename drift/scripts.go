@@ -13,8 +13,8 @@ import (
 	"github.com/lockflight/lockflight/internal/lazy"
 )
 
-// Scripts checks the package scripts, make targets and just recipes that context files run.
-var Scripts = &Scanner{
+// scriptScanner checks the package scripts, make targets and just recipes that context files run.
+var scriptScanner = &Scanner{
 	Name: "scripts",
 	Doc:  "A context file runs a script or target that is not defined.",
 	Run:  scanScripts,

@@ -45,7 +45,7 @@ func scanChange(ctx context.Context, ix *Index, scanners []*Scanner) (*Report, e
 	old := new(Report)
 	if len(report.Findings) > 0 {
 		if _, err := readRegistry(before); err != nil { // the change has mended it
-			scanners = slices.DeleteFunc(slices.Clone(scanners), func(s *Scanner) bool { return s == Patterns })
+			scanners = slices.DeleteFunc(slices.Clone(scanners), func(s *Scanner) bool { return s == patternScanner })
 		}
 		if old, err = run(ctx, before, scanners); err != nil {
 			return nil, err

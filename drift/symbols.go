@@ -13,8 +13,8 @@ import (
 	"github.com/lockflight/lockflight/internal/lazy"
 )
 
-// Symbols checks the types and functions that context files name, in text and in examples.
-var Symbols = &Scanner{
+// symbolScanner checks the types and functions that context files name, in text and in examples.
+var symbolScanner = &Scanner{
 	Name: "symbols",
 	Doc:  "A context file names a type or function whose declaration was removed.",
 	Run:  scanSymbols,
