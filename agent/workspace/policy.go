@@ -107,7 +107,7 @@ func matchesAny(globs []string, path string) bool {
 	})
 }
 
-// A Violation is a change that a policy refused, and that was undone.
+// A Violation is a change that a policy refused. Unless Kept, it was undone.
 type Violation struct {
 	Change
 	Why string `json:"why"`
