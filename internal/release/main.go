@@ -4,8 +4,7 @@
 //	go run ./internal/release [-o DIR] [-for OS/ARCH,...] [-- BUILD FLAGS]
 //
 // The version is the one that Go takes from git: the tag, or else one made of the
-// commit's time and hash. Build flags replace the usual ones. The same commit and
-// the same Go give the same archives, byte for byte.
+// commit's time and hash. Build flags replace the usual ones.
 package main
 
 import (
