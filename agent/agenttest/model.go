@@ -80,7 +80,7 @@ func (m *Model) GenerateContent(ctx context.Context, messages []llms.MessageCont
 func (m *Model) Play(ctx context.Context, r Request) (*llms.ContentChoice, error) {
 	m.mu.Lock()
 	begun := m.begun[r.Agent]
-	if j := journal.From(ctx); j != nil {
+	if j := journal.From(ctx); j != nil && !slices.ContainsFunc(r.Messages, hasOwnCall) {
 		begun = recordedAttempts(j, r.Agent)
 	}
 	r.Attempt, r.Turn = place(r.Messages, begun)
@@ -132,6 +132,15 @@ func place(messages []llms.MessageContent, begun int) (attempt, turn int) {
 		}
 	}
 	return attempt, turn
+}
+
+// hasOwnCall reports whether a message holds a call whose id says its place.
+func hasOwnCall(message llms.MessageContent) bool {
+	return slices.ContainsFunc(message.Parts, func(part llms.ContentPart) bool {
+		call, _ := part.(llms.ToolCall)
+		_, err := fmt.Sscanf(call.ID, callID, new(int), new(int), new(int))
+		return err == nil
+	})
 }
 
 // recordedAttempts counts the attempts of an agent that have had a reply.

@@ -31,11 +31,9 @@ func BenchmarkGrowth(b *testing.B) {
 	b.Run("runs=100", func(b *testing.B) {
 		grow(b, func(runs int) footprint { return deliverAtOnce(b, Workload{}, runs) }, 100)
 	})
-	for _, turns := range []int{200, 2000} {
-		b.Run("turns="+strconv.Itoa(turns), func(b *testing.B) {
-			grow(b, func(turns int) footprint { return deliverAtOnce(b, Workload{CoderTurns: turns}, 1) }, turns)
-		})
-	}
+	b.Run("turns=1000", func(b *testing.B) {
+		grow(b, func(turns int) footprint { return deliverAtOnce(b, Workload{CoderTurns: turns}, 1) }, 1000)
+	})
 }
 
 // A footprint is in seconds and megabytes.
@@ -49,6 +47,7 @@ type footprint struct {
 
 func deliverAtOnce(b *testing.B, w Workload, runs int) footprint {
 	dir, opts := w.Repo(b), w.Options(b)
+	opts.Budget.Turns, opts.Budget.Tokens = 10_000, 1e9
 	engine := Open(b, dir, opts)
 	debug.FreeOSMemory()
 	require.NoError(b, os.WriteFile("/proc/self/clear_refs", []byte("5"), 0)) // which resets the peak
