@@ -15,9 +15,11 @@ import (
 	"time"
 
 	"github.com/stretchr/testify/require"
+	"github.com/tmc/langchaingo/llms"
 
 	"github.com/lockflight/lockflight/agent"
 	"github.com/lockflight/lockflight/agent/agenttest"
+	"github.com/lockflight/lockflight/agent/llm"
 	"github.com/lockflight/lockflight/agent/rules"
 	"github.com/lockflight/lockflight/agent/workspace"
 	"github.com/lockflight/lockflight/internal/testenv"
@@ -71,14 +73,22 @@ module.exports = { report%[1]d };
 // and the workload's model. That model serves any number of runs at once, and
 // keeps no request.
 func (w Workload) Options(t testing.TB) *orchestrator.Options {
-	script := w.Script()
 	return &orchestrator.Options{
-		Home: t.TempDir(),
-		Backend: agent.BackendFunc(func(ctx context.Context, r agent.Request) ([]byte, error) {
-			return agenttest.Backend(script).Run(ctx, r)
-		}),
+		Home:       t.TempDir(),
+		Backend:    llm.New(forgetful{script: w.Script()}, &llm.Options{Name: agenttest.Name}),
 		Extensions: []orchestrator.Extension{rules.Extension(&rules.Options{Home: t.TempDir()}), w.allowTurns},
 	}
+}
+
+// forgetful plays each turn on a new model, since a model keeps its requests.
+type forgetful struct {
+	llms.Model
+	script agenttest.Script
+}
+
+// GenerateContent implements [llms.Model].
+func (f forgetful) GenerateContent(ctx context.Context, messages []llms.MessageContent, options ...llms.CallOption) (*llms.ContentResponse, error) {
+	return agenttest.New(f.script).GenerateContent(ctx, messages, options...)
 }
 
 // Open returns an engine on dir, which is closed with the test.
