@@ -151,7 +151,7 @@ func TestLineEnds(t *testing.T) {
 			before := r.onDisk()
 			assert.Equal(t, c.onDisk, before["lf.txt"])
 			r.pause(func() { r.write(before) })
-			assert.False(t, r.w.edited)
+			assert.False(t, r.edited())
 			s := r.change(Allow("lf.txt"), files{"lf.txt": "2\r\n", "crlf.txt": "2\r\n"})
 			assert.Equal(t, []Change{{"lf.txt", Modified}}, r.changes(s.Tree))
 			assert.Equal(t, c.stored, r.stored(s.Tree, "lf.txt"))

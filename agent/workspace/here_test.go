@@ -33,5 +33,5 @@ func TestTheEnginesOwnChangeDiscardsNothingInTheUsersCheckout(t *testing.T) {
 	}
 	assert.NoFileExists(t, filepath.Join(root, "gone"))
 	r.pause(func() {})
-	assert.True(t, r.w.edited, "what stayed goes through the gates")
+	assert.True(t, r.edited(), "what stayed goes through the gates")
 }

@@ -67,7 +67,6 @@ func (w *Workspace) reconcile(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	w.edited = true
 	return w.note(ctx, State{Tree: live, Edits: edits})
 }
 

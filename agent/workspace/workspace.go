@@ -62,7 +62,6 @@ type Workspace struct {
 	mu      sync.Mutex
 	state   State // the last that was recorded
 	lending bool
-	edited  bool // Open found a person's edit
 	seen    map[Tree]bool
 	// pinned lists trees that between them hold all those in seen.
 	pinned []Tree

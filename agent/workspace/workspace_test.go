@@ -5,6 +5,7 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -81,6 +82,13 @@ func (r *run) crash(name string, step func(context.Context), between func()) {
 	r.open()
 }
 
+// edited reports whether this pass has recorded a person's edit.
+func (r *run) edited() bool {
+	return slices.ContainsFunc(journal.From(r.ctx).Records(journal.KindTree), func(record journal.Record) bool {
+		return record.Driver == r.hold.Driver() && len(must(journal.Value[State](record))(r).Edits) > 0
+	})
+}
+
 func (r *run) write(f files) { testenv.Write(r, r.w.Dir(), f) }
 
 func (r *run) apply(ctx context.Context, p Policy, step func()) State {
@@ -125,7 +133,7 @@ func TestARecordedStepIsNotRunAgain(t *testing.T) {
 	first := r.change(anything, files{"a": "2", "dir/é 検索 \"x\".txt": "3", "-rf": "4"})
 	assert.Equal(t, []Change{{"-rf", Added}, {"a", Modified}, {"dir/é 検索 \"x\".txt", Added}}, r.changes(first.Tree))
 	r.pause(func() {})
-	assert.False(t, r.w.edited)
+	assert.False(t, r.edited())
 	assert.Equal(t, first, r.apply(r.ctx, anything, func() { t.Error("it ran again") }))
 	assert.Equal(t, "2", r.onDisk()["a"])
 }
@@ -154,7 +162,7 @@ func TestAKilledStepIsSavedAndRolledBack(t *testing.T) {
 		r.git("gc", "-q", "--prune=now")
 	})
 	assert.Equal(t, files{"a": "kept"}, r.onDisk())
-	assert.False(t, r.w.edited)
+	assert.False(t, r.edited())
 	assert.Equal(t, "half", r.git("show", r.w.current().Saved+":a"))
 	assert.Equal(t, "M a", testenv.Git(t, r.w.Dir(), "status", "--short"))
 }
@@ -172,7 +180,7 @@ func TestAPersonsEditIsRecordedAndExempt(t *testing.T) {
 	r := start(t, files{"a": "1"})
 	before := must(r.w.Tree(r.ctx))(t)
 	r.pause(func() { r.write(files{peoplesFile: "mine"}) })
-	assert.True(t, r.w.edited)
+	assert.True(t, r.edited())
 	assert.Equal(t, []Change{{peoplesFile, Added}}, r.w.current().Edits)
 	assert.Equal(t, before, must(r.w.Tree(r.ctx))(t), "a recorded reading changed")
 	assert.Empty(t, must(r.w.Enforce(r.ctx, Policy{}))(t).Undone)
@@ -184,13 +192,13 @@ func TestWhatABorrowerWritesIsHeldToItsPolicy(t *testing.T) {
 	r.w.Lend(r.ctx, Allow("*.go"))
 	r.pause(func() { r.write(files{"a.go": "2", "locked": "2"}) })
 	r.pause(func() {})
-	assert.False(t, r.w.edited)
+	assert.False(t, r.edited())
 	s := must(r.w.Enforce(r.ctx, Allow("*.go")))(t)
 	require.Len(t, s.Undone, 1)
 	assert.Equal(t, files{"a.go": "2", "locked": "1"}, r.onDisk())
 
 	r.pause(func() { r.write(files{"locked": "3"}) })
-	assert.True(t, r.w.edited, "the loan did not end")
+	assert.True(t, r.edited(), "the loan did not end")
 }
 
 func TestForbiddenChangesAreUndone(t *testing.T) {
