@@ -106,3 +106,15 @@ func TestANewerHandoffLogIsLeftAlone(t *testing.T) {
 		f.refuses(t, []string{filepath.Join(f.Dir, ".git", "refs", "heads")}, "story 6.md --qe --auto")
 	})
 }
+
+func TestANewerRegistryOrBaselineIsLeftAlone(t *testing.T) {
+	eachRelease(t, func(t *testing.T, f fixture) {
+		scans := []string{"drift", "drift --update", "drift --write-baseline"}
+		f.Write(map[string]string{"more.js": "exports.more = 1;\n"}) // something to write to both
+		alter(t, filepath.Join(f.Dir, registry), "patterns:", "format: "+future+"\npatterns:")
+		f.refuses(t, []string{filepath.Join(f.Dir, ".lockflight")}, scans...)
+		f.Git("restore", registry)
+		alter(t, filepath.Join(f.Dir, baseline), "{", `{"format": `+future+",")
+		f.refuses(t, []string{filepath.Join(f.Dir, ".lockflight")}, scans...)
+	})
+}
