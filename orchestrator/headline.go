@@ -34,36 +34,33 @@ func (r Run) Headline() Headline {
 
 // Headlines is [Engine.Runs] for a listing. It stays quick with thousands of runs.
 func (e *Engine) Headlines(ctx context.Context) ([]Headline, error) {
-	var all []Headline
 	lister, ok := e.store.(journal.Lister)
 	if !ok {
 		runs, err := e.Runs(ctx)
-		for _, run := range runs {
-			all = append(all, run.Headline())
+		all := make([]Headline, len(runs))
+		for i, run := range runs {
+			all[i] = run.Headline()
 		}
 		return all, err
 	}
-	err := lister.Fields(ctx, headlinePaths, func(values []string) error {
-		h, format, err := readHeadline(values)
-		if format > RunFormat {
-			return newerRun(h.ID, format)
-		} else if err != nil {
-			return fmt.Errorf("reading a run: %w", err)
-		}
-		if h.State == Running {
-			run, err := e.stored(ctx, h.ID)
-			if err == nil {
+	lines, err := lister.Fields(ctx, headlinePaths...)
+	if err != nil {
+		return nil, err
+	}
+	all := make([]Headline, len(lines))
+	for i, line := range lines {
+		if all[i], err = readHeadline(line); err == nil && all[i].State == Running {
+			var run Run
+			if run, err = e.stored(ctx, all[i].ID); err == nil {
 				run, err = e.noticeDeath(ctx, run)
 			}
-			if err != nil {
-				return err
-			}
-			h = run.Headline()
+			all[i] = run.Headline()
 		}
-		all = append(all, h)
-		return nil
-	})
-	return all, err
+		if err != nil {
+			return nil, err
+		}
+	}
+	return all, nil
 }
 
 // headlinePaths are in the order in which readHeadline takes them.
@@ -72,22 +69,27 @@ var headlinePaths = []string{
 	"usage.input", "usage.cached", "usage.cache_write", "usage.output", "usage.calls", "usage.usd",
 }
 
-func readHeadline(values []string) (h Headline, format int, err error) {
-	f := fields{values: values}
-	format = int(f.integer())
+func readHeadline(line string) (h Headline, _ error) {
+	f := fields{rest: line}
+	format := int(f.integer())
 	h.ID, h.Title, h.State, h.For, h.Subject, h.Reason = f.text(), f.text(), State(f.text()), journal.Need(f.text()), f.text(), f.text()
 	h.Usage = agent.Usage{Input: f.integer(), Cached: f.integer(), CacheWrite: f.integer(), Output: f.integer(), Calls: int(f.integer()), USD: f.number()}
-	return h, format, f.err
+	if format > RunFormat {
+		return h, newerRun(h.ID, format)
+	} else if f.err != nil {
+		return h, fmt.Errorf("reading a run: %w", f.err)
+	}
+	return h, nil
 }
 
 // fields decodes JSON values in turn. Package json would take most of a listing's time.
 type fields struct {
-	values []string
-	err    error
+	rest string
+	err  error
 }
 
 func (f *fields) next() (value string, given bool) {
-	value, f.values = f.values[0], f.values[1:]
+	value, f.rest, _ = strings.Cut(f.rest, "\t")
 	return value, value != "null"
 }
 

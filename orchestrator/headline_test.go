@@ -32,7 +32,7 @@ func TestHeadlinesAgreeWithRuns(t *testing.T) {
 		runs, err := e.Runs(ctx)
 		require.NoError(t, err)
 		require.Len(t, runs, count)
-		var want []o.Headline
+		want := []o.Headline{}
 		for _, run := range runs {
 			want = append(want, run.Headline())
 		}

@@ -32,16 +32,17 @@ type Repo struct {
 // ErrNoRepository is in the error of [Find] for a folder that no repository holds.
 var ErrNoRepository = errors.New("not in a git repository")
 
-// Find returns the repository that holds dir. It calls [CheckGit] first.
+// Find returns the repository that holds dir. It fails if [CheckGit] does.
 func Find(ctx context.Context, dir string) (*Repo, error) {
 	if info, err := os.Stat(dir); err != nil || !info.IsDir() {
 		return nil, fmt.Errorf("%s is not a folder; name the folder of a git repository", dir)
 	}
-	if err := CheckGit(ctx); err != nil {
-		return nil, err
-	}
+	checked := make(chan error, 1)
+	go func() { checked <- CheckGit(ctx) }()
 	out, err := git{dir: dir}.text(ctx, "rev-parse", "--path-format=absolute", "--show-toplevel", "--git-common-dir")
-	switch {
+	switch unfit := <-checked; {
+	case unfit != nil:
+		return nil, unfit
 	case err != nil && strings.Contains(err.Error(), "not a git repository"):
 		abs, _ := filepath.Abs(dir) // dir exists, so this cannot fail
 		return nil, fmt.Errorf("%s is %w; go to one, or run `git init` and commit", abs, ErrNoRepository)

@@ -57,8 +57,8 @@ type Hold interface {
 // reading the rest, which keeps a listing of many runs quick.
 type Lister interface {
 	Store
-	// Fields calls each for every summary, oldest first, with the JSON text at
-	// each of the paths, such as "usage.calls". What is absent is "null". The
-	// slice is valid only during the call.
-	Fields(ctx context.Context, paths []string, each func(values []string) error) error
+	// Fields returns a line for each summary, oldest first. It holds the JSON
+	// text at each of the paths, such as "usage.calls", with tabs between. What
+	// is absent is null.
+	Fields(ctx context.Context, paths ...string) ([]string, error)
 }

@@ -1,6 +1,7 @@
 package screen
 
 import (
+	"bytes"
 	"fmt"
 	"slices"
 	"strings"
@@ -27,24 +28,27 @@ func (s *Screen) Table(margin string, headings []string, rows [][]string) {
 
 func table(rows [][]string, width int) string {
 	widths := columnWidths(rows, width)
-	lines := make([]string, len(rows))
-	var line []byte
-	for r, row := range rows {
-		line = line[:0]
+	length := 0
+	for _, w := range widths {
+		length += w + len(gap)
+	}
+	text := make([]byte, 0, len(rows)*min(length, 200))
+	for _, row := range rows {
+		start := len(text)
 		for i, cell := range row {
 			room := widths[i] - cellWidth(cell)
 			if room < 0 || strings.Contains(cell, "\n") {
-				line = append(line[:0], tallRow(row, widths)...)
+				text = append(text[:start], tallRow(row, widths)...)
 				break
 			}
-			line = append(line, cell...)
+			text = append(text, cell...)
 			for range room + len(gap) {
-				line = append(line, ' ')
+				text = append(text, ' ')
 			}
 		}
-		lines[r] = strings.TrimRight(string(line), " ")
+		text = append(bytes.TrimRight(text, " "), '\n')
 	}
-	return strings.Join(lines, "\n")
+	return string(text[:len(text)-1])
 }
 
 // columnWidths narrows the widest columns until all fit the width.

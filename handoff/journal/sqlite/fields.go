@@ -13,7 +13,7 @@ const indexFrom = 200
 
 // Fields implements [journal.Lister]. In a store of many runs, the first call
 // for a set of paths makes an index, which SQLite then keeps current.
-func (s *Store) Fields(ctx context.Context, paths []string, each func(values []string) error) error {
+func (s *Store) Fields(ctx context.Context, paths ...string) ([]string, error) {
 	// JSON text holds no tab or line end outside its white space, which -> drops.
 	var parts []string
 	for _, path := range paths {
@@ -24,30 +24,18 @@ func (s *Store) Fields(ctx context.Context, paths []string, each func(values []s
 
 	var indexed bool
 	if err := s.db.QueryRowContext(ctx, "SELECT count(*) FROM sqlite_schema WHERE name = ?", index).Scan(&indexed); err != nil {
-		return s.explain(err)
+		return nil, s.explain(err)
 	}
 	from := "runs"
 	if indexed {
 		from += " INDEXED BY " + index
 	}
 	lines, err := query(ctx, s.db, scanLine, fmt.Sprintf("SELECT %s FROM %s WHERE summary NOT NULL ORDER BY id", line, from))
-	if err != nil {
-		return s.explain(err)
-	}
-	values := make([]string, len(paths))
-	for _, rest := range lines {
-		for i := range values {
-			values[i], rest, _ = strings.Cut(rest, "\t")
-		}
-		if err := each(values); err != nil {
-			return err
-		}
-	}
-	if !indexed && len(lines) >= indexFrom {
+	if err == nil && !indexed && len(lines) >= indexFrom {
 		// A listing must work on a full disk too, so a failure is left for the next one.
 		_, _ = s.db.ExecContext(ctx, fmt.Sprintf("CREATE INDEX IF NOT EXISTS %s ON runs (id, %s) WHERE summary NOT NULL", index, line))
 	}
-	return nil
+	return lines, s.explain(err)
 }
 
 func scanLine(rows *sql.Rows) (line string, err error) {
