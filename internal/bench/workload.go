@@ -1,8 +1,7 @@
 // Package bench holds the fixed workload of docs/performance.md, and the
 // benchmarks that run it: a small shop in Node, an item that asks for coupon
 // codes, and a script that takes the stock deliver through a 300-line change.
-//
-//	go test ./internal/bench -run '^$' -bench . -benchtime 1x
+// The script .ci/bench runs them.
 package bench
 
 import (
