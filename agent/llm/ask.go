@@ -24,8 +24,7 @@ const bytesPerToken = 3
 // an error, so that a later pass shrinks the history at the same place.
 func (c *conversation) ask(ctx context.Context) (Reply, error) {
 	opts := c.loop.opts
-	messages := c.history.messages(opts)
-	dropRepeats(messages)
+	messages := dropRepeats(c.history.messages(opts))
 	tools, err := json.Marshal(c.offered)
 	if err != nil {
 		return Reply{}, fmt.Errorf("a tool's schema is not JSON: %w", err)
@@ -38,6 +37,10 @@ func (c *conversation) ask(ctx context.Context) (Reply, error) {
 			defer func() { done(err) }()
 		}
 		response, err := c.generate(ctx, messages)
+		if staleReasoning(err) {
+			c.history.dropReasoning()
+			response, err = c.generate(ctx, dropRepeats(c.history.messages(opts)))
+		}
 		if overflowed(err) {
 			return Reply{Model: opts.Name, Stop: Overflow, Parts: []Part{{Text: err.Error()}}}, agent.Usage{}, nil
 		} else if err != nil {

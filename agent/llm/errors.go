@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"regexp"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/tmc/langchaingo/llms"
@@ -115,6 +116,13 @@ func overflowed(err error) bool {
 	status := statusOf(err).Status
 	return status == http.StatusRequestEntityTooLarge || llms.IsTokenLimitError(err) ||
 		status != http.StatusTooManyRequests && overflowWords.MatchString(err.Error())
+}
+
+// staleReasoning reports whether a provider refused earlier reasoning. Anthropic
+// ties it to the exact tools and messages that came before, which an upgrade or
+// a changed tool server alters in a conversation that is resumed.
+func staleReasoning(err error) bool {
+	return err != nil && statusOf(err).Status == http.StatusBadRequest && strings.Contains(err.Error(), "Invalid `signature`")
 }
 
 func exhausted(err error) bool {

@@ -28,7 +28,7 @@ type exchange struct {
 	remarks []string
 }
 
-// A history is what the model is sent. Only compact changes what is in it.
+// A history is what the model is sent. Only compact and dropReasoning take from it.
 type history struct {
 	prompt    Prompt
 	dropped   []string // a line for each call that compaction dropped
@@ -125,9 +125,8 @@ func (h *history) compact() bool {
 		return false
 	}
 	before, kept := size(h.messages(Options{})), 0
-	for i := range h.exchanges {
-		x := &h.exchanges[i]
-		x.reply.Parts = slices.DeleteFunc(x.reply.Parts, func(p Part) bool { return p.Reasoning != nil })
+	h.dropReasoning()
+	for _, x := range h.exchanges {
 		kept += size(x.messages(""))
 	}
 	target := kept / 2
@@ -149,6 +148,13 @@ func (h *history) compact() bool {
 		h.exchanges[0].clip(target)
 	}
 	return size(h.messages(Options{})) < before
+}
+
+func (h *history) dropReasoning() {
+	for i := range h.exchanges {
+		reply := &h.exchanges[i].reply
+		reply.Parts = slices.DeleteFunc(reply.Parts, func(p Part) bool { return p.Reasoning != nil })
+	}
 }
 
 // clip cuts the exchange's long pieces to a share each of limit.

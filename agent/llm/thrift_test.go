@@ -1,6 +1,7 @@
 package llm_test
 
 import (
+	"context"
 	"errors"
 	"slices"
 	"strings"
@@ -16,6 +17,7 @@ import (
 	"github.com/lockflight/lockflight/agent"
 	. "github.com/lockflight/lockflight/agent/agenttest"
 	"github.com/lockflight/lockflight/agent/llm"
+	"github.com/lockflight/lockflight/agent/tool"
 )
 
 func TestAFileThatIsReadAgainIsSentOnlyIfItChanged(t *testing.T) {
@@ -25,12 +27,22 @@ func TestAFileThatIsReadAgainIsSentOnlyIfItChanged(t *testing.T) {
 	requests, _ := newRig(t).withFiles(map[string]string{"src/a": text, "src/twin": text}).finishes(
 		read, read, Read("src/twin"), Edit("src/a", "first", "second"), read, Edit("src/a", "second", "first"), read, done)
 	results := last(requests).Results()
-	assert.Contains(t, results[1], "Nothing has changed")
+	assert.Contains(t, results[1], "the same as when you last")
 	assert.Equal(t, []string{results[0], results[0]}, []string{results[2], results[6]})
 	assert.Contains(t, results[4], "second")
 	for i := 1; i < len(requests); i++ {
 		assert.True(t, strings.HasPrefix(requests[i].Text(), requests[i-1].Text()), "a request only adds to the one before")
 	}
+}
+
+func TestAFailureThatIsRepeatedIsStillAFailure(t *testing.T) {
+	t.Parallel()
+	r := newRig(t)
+	r.tools = []tool.Tool{tool.New("fail", "", func(context.Context, tool.Env, struct{}) (string, error) {
+		return "", errors.New(strings.Repeat("no ", 300))
+	})}
+	requests, _ := r.finishes(Call("fail", Args{}), Call("fail", Args{}), done)
+	assert.Regexp(t, "^"+llm.ErrorPrefix+".*the same as when you last", last(requests).Results()[1])
 }
 
 func TestTheRulesAndThePlanAreCachedApartFromTheWork(t *testing.T) {
