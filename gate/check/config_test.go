@@ -136,9 +136,7 @@ func TestResolve(t *testing.T) {
 	resolve := func(c check.Config, tree files) (check.Config, error) {
 		repo, err := workspace.Find(t.Context(), testenv.Repo(t, tree))
 		require.NoError(t, err)
-		head, err := repo.TreeOf(t.Context(), "HEAD")
-		require.NoError(t, err)
-		return c.Resolve(t.Context(), repo, head, "sh")
+		return c.Resolve(t.Context(), repo, "HEAD", "sh")
 	}
 	_, err := resolve(check.Config{}, files{"main.c": ""})
 	assert.ErrorIs(t, err, check.ErrNoTestCommand)

@@ -24,6 +24,10 @@ func Detect(fsys fs.FS, shell string) (Config, []string) {
 // Resolve returns c with what it lacks detected in a tree. A tree with no code
 // needs no test command.
 func (c Config) Resolve(ctx context.Context, repo *workspace.Repo, tree workspace.Tree, shell string) (Config, error) {
+	tree, err := repo.TreeOf(ctx, string(tree)) // a name such as HEAD is nothing to remember it by
+	if err != nil {
+		return Config{}, err
+	}
 	files, err := listTree(ctx, repo, tree)
 	if err != nil {
 		return Config{}, err
