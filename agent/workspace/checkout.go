@@ -27,7 +27,7 @@ type Checkout struct {
 	// users says that it is the user's own checkout.
 	users bool
 
-	indexing sync.Mutex
+	indexing sync.RWMutex
 	// indexed is the tree in the index, or "" if that is not known.
 	indexed Tree
 	// looks counts the snapshots begun, and shown numbers the one that indexed is, if any.

@@ -10,6 +10,9 @@ import (
 
 // Files lists the worktree's files as they are now, without the ignored ones.
 func (w *Workspace) Files(ctx context.Context) ([]string, error) {
+	// A file that a snapshot staged meanwhile would be listed twice, or not at all.
+	w.work.indexing.RLock()
+	defer w.work.indexing.RUnlock()
 	var added, indexed, gone []string
 	var all errgroup.Group
 	all.Go(func() (err error) {

@@ -46,7 +46,11 @@ func (c *Checkout) unprovide(ctx context.Context, sweep bool) error {
 		return err
 	}
 	if sweep {
-		if _, _, err := c.sweep(ctx, nil); err != nil {
+		_, whole, err := c.sweep(ctx, nil)
+		if err == nil && !whole { // where case is ignored, it takes src/b for a stray if Src/a made the folder
+			_, err = c.git().run(ctx, "checkout-index", "--all", "--force", "--index")
+		}
+		if err != nil {
 			return err
 		}
 	}

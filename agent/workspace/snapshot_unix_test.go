@@ -92,6 +92,18 @@ func TestALinkInPlaceOfAFolderDoesNotOutliveItsCheck(t *testing.T) {
 	}
 }
 
+// Where case is ignored, a sweep removes files of the tree whose folder has two spellings.
+func TestSetupAndChecksGetTheFilesThatASweepMissed(t *testing.T) {
+	base := files{"src/a": "1", "src/b": "1"}
+	r := start(t, base)
+	require.NoError(t, r.w.Isolated(r.ctx, r.w.BaseTree(), func(c *Checkout) error {
+		require.NoError(t, os.Rename(filepath.Join(c.Dir(), "src/b"), filepath.Join(c.Dir(), "src/B")))
+		require.NoError(t, c.Provide(r.ctx, "key", nil))
+		assert.Equal(t, base, read(t, c.Dir()))
+		return nil
+	}))
+}
+
 func TestManyTouchedFilesHideNoChange(t *testing.T) {
 	base := files{}
 	for i := range 150 {
