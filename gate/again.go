@@ -26,11 +26,14 @@ func (s *Submission[In, Out]) recap(ctx context.Context, w Work[In, Out], last V
 	for _, f := range s.change {
 		whole[f.Path] = f
 	}
+	// After any other stop, as for a conflict, the base may have moved under a file.
+	round := w.Earlier[len(w.Earlier)-1]
+	sentBack := len(round.Parts) > 0 && Find(round.Parts[len(round.Parts)-1:], last.Gate) != nil
 	var news diff
 	for _, f := range since {
 		own, ok := whole[f.Path]
-		if !ok {
-			continue // a base that was merged in meanwhile is not theirs to review
+		if !ok && !sentBack {
+			continue // it is not a part of the change that was taken back, but of a base that was merged in
 		}
 		// What the base does not call generated, no earlier round of the change can.
 		if pressing[f.Path] = true; own.gist == "" {
@@ -45,9 +48,7 @@ func (s *Submission[In, Out]) recap(ctx context.Context, w Work[In, Out], last V
 	}
 	s.Since = news.markdown("")
 
-	// After any other stop, as for a conflict, the base may have moved under a file.
-	round := w.Earlier[len(w.Earlier)-1]
-	if !lean || len(round.Parts) == 0 || Find(round.Parts[len(round.Parts)-1:], last.Gate) == nil {
+	if !lean || !sentBack {
 		return nil
 	}
 	for _, f := range round.Findings.Only(handoff.Blocking) {

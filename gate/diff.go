@@ -21,6 +21,9 @@ const (
 	// smallDiff is the size under which even a generated file is shown, so that a
 	// few lines put into one by hand are seen.
 	smallDiff = 2 << 10
+	// littleGenerated is the same for all generated files together. So little is
+	// as likely to be by hand as from a generator, and costs little to show.
+	littleGenerated = 16 << 10
 )
 
 var blobIDs = lazy.MustCompile(`(?m)^index (\w+)\.\.(\w+).*\n`) // many tokens, and no meaning
@@ -66,7 +69,22 @@ func diffOf(ctx context.Context, repo *workspace.Repo, from, to workspace.Tree, 
 		}
 		d[i] = f
 	}
+	d.showIfLittleIsGenerated()
 	return d, nil
+}
+
+func (d diff) showIfLittleIsGenerated() {
+	size := 0
+	for _, f := range d {
+		if f.gist == generatedGist {
+			size += len(f.text)
+		}
+	}
+	for i, f := range d {
+		if f.gist == generatedGist && size <= littleGenerated {
+			d[i].gist = ""
+		}
+	}
 }
 
 // movesIn describes both ends of each file that moved with its content and mode.
@@ -127,7 +145,7 @@ func (d diff) markdown(hint string) string {
 		p.Add(plain.Fence("diff", shown.String()))
 	}
 	p.Section("Too long to show, and as much a part of the change as the rest:", listing(long))
-	p.Section("Also changed. Read one only if it matters to your job:", listing(minor))
+	p.Section("Also changed. Read one if it matters to your job, or if it is generated and nothing else here explains its change:", listing(minor))
 	if long != nil || minor != nil {
 		p.Add(hint)
 	}
