@@ -1,7 +1,7 @@
 package local
 
 import (
-	"fmt"
+	"cmp"
 	"maps"
 	"slices"
 	"strconv"
@@ -9,13 +9,16 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/lockflight/lockflight/handoff/plain"
 	"github.com/lockflight/lockflight/internal/lazy"
 )
 
 var (
 	frontMatter = lazy.MustCompile(`(?s)\A---[ \t]*\n(.*?\n)??---[ \t]*(?:\n|\z)`)
 	ownKey      = lazy.MustCompile(`(?im)^(id|title|tags):[ \t]*(.*)$`)
+	// An entry is a line, with those that are indented or listed under it.
+	entries = lazy.MustCompile(`.+\n(?:\n*[ \t-].*\n)*`)
+	// spelledOut matches a value that is all in quotes, or null.
+	spelledOut = lazy.MustCompile(`^(?:"(?:[^"\\]|\\.)*"|'(?:[^']|'')*'|~|null)\s*(?:#.*)?$`)
 )
 
 // front is what front matter says of an item.
@@ -28,37 +31,52 @@ type front struct {
 }
 
 // cutFront returns the front matter that a text starts with, and the rest. Text
-// between two rules that is not a mapping is no front matter.
-func cutFront(text string) (f front, rest string, _ error) {
-	head := frontMatter.FindString(text)
-	if !strings.Contains(head, ":") {
-		return f, text, nil
+// between two rules is no front matter unless it is a mapping or has a key of ours.
+func cutFront(text string) (f front, rest string) {
+	m := frontMatter.FindStringSubmatch(text)
+	if m == nil || !strings.Contains(m[1], ":") {
+		return f, text
 	}
+	if !f.read(m[1]) {
+		if !ownKey.MatchString(m[1]) {
+			return f, text
+		}
+		// One line that is not YAML spoils no other, and the agents get it as it is.
+		for _, entry := range entries.FindAllString(m[1], -1) {
+			if !f.read(entry) {
+				f.rest += "\n\n" + entry
+			}
+		}
+	}
+	return f, text[len(m[0]):]
+}
+
+// read adds what some lines say, if they are a YAML mapping that sets nothing twice.
+func (f *front) read(lines string) bool {
 	var fields struct {
 		ID, Title string
 		Tags      tags
 		Others    map[string]yaml.Node `yaml:",inline"`
 	}
-	if err := yaml.Unmarshal([]byte(asMeant(head)), &fields); err != nil && ownKey.MatchString(head) {
-		return f, "", fmt.Errorf("its front matter is not valid YAML (%s); put values in quotes, and give each key once", plain.Line(strings.TrimPrefix(err.Error(), "yaml: ")))
-	} else if err != nil {
-		return f, text, nil //nolint:nilerr // it is prose
+	if yaml.Unmarshal([]byte(asMeant(lines)), &fields) != nil || f.id != "" && fields.ID != "" || f.title != "" && fields.Title != "" {
+		return false
 	}
-	f = front{id: fields.ID, title: unmarked(fields.Title), tags: fields.Tags}
+	rest := f.rest
 	for _, key := range slices.Sorted(maps.Keys(fields.Others)) {
 		if value := fields.Others[key]; value.Kind != yaml.ScalarNode || strings.ContainsAny(value.Value, " \n") {
 			pair, err := yaml.Marshal(map[string]yaml.Node{key: value})
 			if err != nil {
-				return f, "", err
+				return false
 			}
-			f.rest += "\n\n" + string(pair)
+			rest += "\n\n" + string(pair)
 		}
 	}
-	return f, text[len(head):], nil
+	*f = front{cmp.Or(f.id, fields.ID), cmp.Or(f.title, unmarked(fields.Title)), append(f.tags, fields.Tags...), rest}
+	return true
 }
 
-// asMeant turns front matter as people type it into YAML: keys in any case,
-// tabs, and titles such as "[Bug] Cart: see #12", which YAML would cut or refuse.
+// asMeant turns lines as people type them into YAML: keys in any case, tabs,
+// and titles such as "[Bug] Cart: see #12", which YAML would cut or refuse.
 func asMeant(head string) string {
 	lines := strings.Split(head, "\n")
 	for i, line := range lines {
@@ -69,8 +87,8 @@ func asMeant(head string) string {
 			continue
 		}
 		key, value := strings.ToLower(m[1]), m[2]
-		goesOn := strings.IndexAny(lines[i+1], " \t") == 0 // the closing rule is always next at the latest
-		if key != "tags" && !goesOn && strings.IndexAny(value, `"'|>`) != 0 {
+		goesOn := strings.IndexAny(lines[i+1], " \t") == 0 // the last line ends in a line feed
+		if key != "tags" && !goesOn && !spelledOut.MatchString(value) {
 			value, _, _ = strings.Cut(" "+value, " # ")
 			value = strconv.Quote(strings.TrimSpace(value))
 		}

@@ -112,10 +112,7 @@ func parse(text string, item *tracker.Item) error {
 		return errors.New("it is rich text; save it as plain text")
 	}
 	_, text, _ = unwrap(text)
-	f, text, err := cutFront(text)
-	if err != nil {
-		return err
-	}
+	f, text := cutFront(text)
 	item.ID, item.Title, item.Tags, item.Body = f.id, f.title, f.tags, strings.TrimSpace(text+f.rest)
 	if item.Title == "" {
 		item.Title, item.Body = cutHeading(item.Body)

@@ -56,7 +56,7 @@ func TestTitlesIDsAndTags(t *testing.T) {
 func TestBadItemsNameTheCause(t *testing.T) {
 	for content, want := range map[string]string{
 		"": "it is empty", " \n#\n": "it is empty", "\x89PNG\x00\x01": "save it as UTF-8",
-		`{\rtf1\ansi Trim}`: "save it as plain text", "---\ntitle: a\ntags: [b\n---\n": "its front matter is not valid YAML",
+		`{\rtf1\ansi Trim}`:                         "save it as plain text",
 		strings.Repeat("x", tracker.MaxItemBytes+1): "over 1 MB",
 	} {
 		_, err := read(t, "item.md", content)

@@ -77,3 +77,14 @@ func TestFrontMatterAsPeopleTypeIt(t *testing.T) {
 		assert.Equal(t, tracker.Item{ID: "12", File: "7.md", Title: "Trim", Tags: []string{"a", "b"}, Revision: tracker.Revision("Trim", "")}, item, front)
 	}
 }
+
+func TestFrontMatterThatIsNotYAMLLosesNothing(t *testing.T) {
+	for _, line := range []string{"assignee: @bob", "about: Fix this: now", "tags: [b", "Some prose.", "title: Another", "steps:\n  - a: b: c"} {
+		item, err := read(t, "7.md", "---\ntitle: \"Cart\" breaks\n"+line+"\nid: 12\n---\nWhy.")
+		require.NoError(t, err, line)
+		assert.Equal(t, []string{"12", `"Cart" breaks`, "Why.\n\n" + line}, []string{item.ID, item.Title, item.Body})
+	}
+	item, err := read(t, "7.md", "---\nid: null\ntitle: ~\n---\n# Trim")
+	require.NoError(t, err)
+	assert.Equal(t, []string{"7", "Trim"}, []string{item.ID, item.Title})
+}

@@ -118,7 +118,7 @@ func (t *folder) Link(ctx context.Context, ref string, kind tracker.LinkKind, ot
 // feed, the part that edits change, and what closes it.
 func split(text string) (head, body, tail string) {
 	_, body, tail = unwrap(text)
-	f, body, _ := cutFront(body) // the item has been read
+	f, body := cutFront(body)
 	if body = strings.TrimLeft(body, "\n"); f.title == "" {
 		title, rest := cutHeading(body)
 		if title == "" {
