@@ -35,7 +35,7 @@ var (
 
 // outline splits Markdown into lines, and closes a code block or a comment that is left open.
 func outline(markdown string) (lines []line) {
-	closer, alone := "", true
+	closer, alone, jira := "", true, false
 	for text := range strings.Lines(markdown) {
 		text = strings.TrimRight(text, "\r\n") + "\n"
 		trimmed, last := strings.TrimSpace(text), len(lines)-1
@@ -53,7 +53,11 @@ func outline(markdown string) (lines []line) {
 			continue
 		default:
 			alone = last < 0 || lines[last].text == "\n" || !lines[last].prose || lines[last].level > 0
-			lines = append(lines, line{text, true, levelOf(text)})
+			level := levelOf(text)
+			if jira = jira || level > 0 && level < bold && text[0] == 'h'; jira && strings.HasPrefix(text, "# ") {
+				level = 0 // Jira numbers a list so
+			}
+			lines = append(lines, line{text, true, level})
 			continue
 		}
 		lines = append(lines, line{text: text})

@@ -1,7 +1,6 @@
 package tracker
 
 import (
-	"cmp"
 	"crypto/sha256"
 	"fmt"
 	"regexp"
@@ -20,7 +19,8 @@ type section struct {
 
 var (
 	criteria = sectionOf("Acceptance criteria", `acceptance[\s\x{a0}_-]+criteri(?:a|on|as)`,
-		`acceptance|criteria|ACs?|success criteria|conditions of (?:satisfaction|acceptance)`, `done when|definition of done`)
+		`acceptance|criteria|ACs?|success criteria|conditions of (?:satisfaction|acceptance)`, `done when`)
+	done        = sectionOf("Definition of done", `definition of done`)
 	releaseNote = sectionOf("Release note", `release notes?`)
 )
 
@@ -41,8 +41,9 @@ func (s section) headedBy(line string) bool {
 }
 
 // Apply returns a body with the edit made, for services that keep all of an
-// item in one text. The rest of the body, the section's own heading and a marker
-// at the end all stay. Applying it again changes nothing.
+// item in one text. The section's own heading, the notes and pictures after its
+// criteria, the rest of the body and a marker at the end all stay. Applying it
+// again changes nothing.
 func (e Edit) Apply(body string) string {
 	return releaseNote.set(criteria.set(body, e.Criteria), e.ReleaseNote)
 }
@@ -65,28 +66,14 @@ func (s section) set(body, text string) string {
 		lines = outline(strings.TrimRightFunc(join(lines), unicode.IsSpace) + "\n\n## " + s.title)
 		start = len(lines) - 1
 	}
-	level, bare := cmp.Or(lines[start].level, label), lines[start].level == 0
-	ends := func(l line) bool {
-		return l.level > 0 && l.level <= level || l.prose && (criteria.headedBy(l.words()) || releaseNote.headedBy(l.words())) ||
-			bare && l.prose && followsBare(lines[start], l)
-	}
-	end := len(lines)
-	if i := slices.IndexFunc(lines[start+1:], ends); i >= 0 {
-		end = start + 1 + i
-	}
+	heading, under := lines[start], lines[start+1:]
 	// Nothing in the new text may end the section, or the next edit would leave the rest behind.
 	// A line that stands alone after the first pass may have become an underlined heading.
 	fresh := outline(text)
 	for range 2 {
-		fresh = outline(join(demote(fresh, ends)))
+		fresh = outline(join(demote(fresh, heading.ends)))
 	}
-	if bare && (end == len(lines) || lines[end].words() != endMark) {
-		// Once the text is new, only a mark can tell the next edit where it ends.
-		if listed := start + 1 + listEnd(lines[start+1:end]); listed < end || listEnd(fresh) < len(fresh) {
-			fresh, end = append(fresh, line{text: "\n" + endMark + "\n"}), listed
-		}
-	}
-	body = strings.Trim(join(lines[:start+1])+"\n"+join(fresh)+"\n"+join(lines[end:]), "\n") + "\n"
+	body = strings.Trim(join(lines[:start+1])+"\n"+join(fresh)+"\n"+heading.after(join(fresh), under), "\n") + "\n"
 	if marker != "" {
 		return Sign(body, marker)
 	}
@@ -134,7 +121,11 @@ func (d Draft) Markdown() string {
 	}
 	// A new item's definition of done is no stand-in for its criteria, which go before it.
 	lines := outline(body)
-	if i := criteria.find(lines); d.Criteria != "" && i >= 0 && !criteria.names()[0].MatchString(lines[i].words()) {
+	i := criteria.find(lines)
+	if i < 0 {
+		i = done.find(lines)
+	}
+	if d.Criteria != "" && i >= 0 && !criteria.names()[0].MatchString(lines[i].words()) {
 		body = join(lines[:i]) + "## " + criteria.title + "\n\n" + join(lines[i:])
 	}
 	if body = (Edit{Criteria: d.Criteria}).Apply(body); d.Marker != "" {

@@ -38,7 +38,7 @@ func TestTheWaysPeopleHeadTheirCriteria(t *testing.T) {
 func TestAnEditOfPastedTextKeepsWhatFollowsTheCriteria(t *testing.T) {
 	for body, want := range map[string]string{
 		"Acceptance Criteria\nold\nolder\nDiscussion\nKeep":          "Acceptance Criteria\n\nnew\n\nDiscussion\nKeep\n",
-		"Acceptance Criteria\n\uf0b7\told\no\tnested\nRollout\nKeep": "Acceptance Criteria\n\nnew\n\n<!-- end -->\n\nRollout\nKeep\n",
+		"Acceptance Criteria\n\uf0b7\told\no\tnested\nRollout\nKeep": "Acceptance Criteria\n\nnew\n\nRollout\nKeep\n",
 		"Acceptance Criteria\n1. old\n   - [x] nested\nThen more\n":  "Acceptance Criteria\n\nnew\n",
 		"2.\tAcceptance Criteria\n2.1\told\n3.\tRollout\n•\tKeep":    "2.\tAcceptance Criteria\n\nnew\n\n3.\tRollout\n•\tKeep\n",
 		"**Acceptance criteria:** old\n**Notes:** keep":              "**Acceptance criteria:**\n\nnew\n\n**Notes:** keep\n",
@@ -49,9 +49,54 @@ func TestAnEditOfPastedTextKeepsWhatFollowsTheCriteria(t *testing.T) {
 	}
 }
 
+// Each body has its old criteria in braces.
+func TestAnEditReplacesTheCriteriaAndNothingElse(t *testing.T) {
+	for _, body := range []string{
+		"## AC\n{- old\nand wrapped\n\n  more\n\n}Note: by Friday.",
+		"## AC\n{These hold:\n\n- old\n\n**Admins**\n- old\n\n### Guests\nOld.\n\n}### Notes\n- keep",
+		"## AC\n{Old.\n\nOlder.\n\n}![shot](a.png)",
+		"## AC\n{Old.\n\n}[spec]: https://example.com",
+		"## AC\n{- old\n\n}---\nFrom support.",
+		"## AC\n{- old\n}</details>\n\nKeep.",
+		"## AC\n{- old\n}parent: 1.md",
+		"## AC\n{- old\n\n}### Out of scope\n- keep",
+		"## AC\n{- old\n\n}**Out of scope**\n- keep",
+		"## AC\n{```gherkin\nGiven a\n```\n\n```gherkin\nGiven b\n```\n\n}```\na log\n```",
+		"## AC\n{Scenario: a\nGiven <b>\n\nExamples:\n| b |\n| 1 |\n\n}Finance asked for this.",
+		"**AC**\n{**Happy path**\n- old\n\n**Admins**\n- Given old\n\n**Edge cases:**\n1. old\n\n}**Owners**\n- keep",
+		"h2. AC\n{# old\n# older\n}h2. Owners",
+		"**AC**\n{- old\n\n}**Security**\n- keep",
+		"**AC**\n{}**Owners**\n- keep",
+		"**AC**\n{- old\n\n}Owners\n- keep",
+		"**AC**\n{- old\n\n}**Background**\nKeep.",
+		"AC:\n{Happy path:\n- old\nErrors:\n- old\n\n}When this ships, tell support.",
+		"Acceptance criteria\n{Given a\nWhen b\nThen c\n\n}Go-live\nKeep.",
+		"Acceptance criteria\n{Old.\nOlder.\n\n}Keep.",
+	} {
+		before, rest, _ := strings.Cut(body, "{")
+		old, after, _ := strings.Cut(rest, "}")
+		body = before + old + after
+		for _, criteria := range []string{"- new", refinement, "- a\n\nB.\n\nNotes\n\n![c](c.png)", "- new"} {
+			body = tracker.Edit{Criteria: criteria}.Apply(body)
+			require.True(t, strings.HasSuffix(body, "\n\n"+after+"\n"), "%q lost %q", body, after)
+		}
+		assert.Equal(t, before+"\n- new\n\n"+after+"\n", body)
+	}
+}
+
+const refinement = "- AC-001: a\n\n### Test matrix\n\n| a |\n|---|\n| b |\n\n### The linked design\n\nOne.\n\nTwo.\n\n### Assumptions\n\n- c\n\n" +
+	"### Out of scope\n\nEach of these.\n\n```markdown\n# d\n```\n\n```markdown\n# e\n```"
+
+func TestNewSectionsAndRefinementsHaveNoMarkOfTheirEnd(t *testing.T) {
+	assert.Equal(t, "## Release note\n\n- a\n\nMerged.\n", tracker.Edit{ReleaseNote: "- a\n\nMerged."}.Apply(""))
+	assert.Equal(t, "## Acceptance criteria\n\n"+refinement+"\n", tracker.Edit{Criteria: refinement}.Apply("## Acceptance criteria\n- old"))
+	assert.NotContains(t, tracker.Edit{Criteria: refinement}.Apply("**AC**\n- old"), "<!--")
+}
+
 func TestWhatIsNoHeadingOfCriteria(t *testing.T) {
 	for _, body := range []string{
 		"The acceptance criteria are below.", "- Acceptance criteria", "> Acceptance criteria:", "    criteria:", "## Criteria for search",
+		"## Definition of done\n\n- reviewed",
 		"````md\n```\n## Acceptance criteria\n```\n````", "```\n~~~\n## Acceptance criteria\n```", "<!--\n## Acceptance criteria\n-->",
 	} {
 		assert.Equal(t, body+"\n\n## Acceptance criteria\n\n- new\n", tracker.Edit{Criteria: "- new"}.Apply(body))
@@ -65,6 +110,7 @@ func TestAnEditMadeTwiceIsMadeOnce(t *testing.T) {
 		"", "", "text", "- entry", "# One", "## Two", "### Three", "**Bold**", "Label:", "```", "~~~", "<!--", "-->", "---", "===",
 		"# Acceptance criteria", "### AC", "**Acceptance criteria**", "Criteria:", "## Release notes", "Release note:",
 		"Acceptance criteria", "Release note", "Notes", "2.\tAcceptance criteria", "3.\tMore", "Acceptance criteria: one", "h2. Jira",
+		"**Errors**", "Given a", "### Test matrix", "<!-- end -->",
 	}
 	random := rand.New(rand.NewPCG(1, 2))
 	some := func(most int) string {

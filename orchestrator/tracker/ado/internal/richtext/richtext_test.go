@@ -49,6 +49,12 @@ func TestSetSection(t *testing.T) {
 		`<div>Why<br/><b>Done when</b></div>{<ul><li>a</li></ul>}`,
 		`Why<br/>Acceptance criteria:{<br/>- a<br/>}<b>Notes</b><br/>c`,
 		`<div>Acceptance criteria:</div>{<div>a</div>}<div>Out of scope:</div><div>b</div>`,
+		`<div>Acceptance criteria</div>{<ul><li>a</li></ul>}<div>Rollout</div><div>b</div>`,
+		`<div>Acceptance criteria</div>{<div>a</div><div>b</div><div><br/></div>}<div>Finance asked for this.</div>`,
+		`<h2>AC</h2>{<div>These hold:</div><div><ul><li>a</li></ul></div><div><b>Admins</b></div><ol><li>b</li></ol>}<div>See <a href="x">this</a>.</div>`,
+		`<h2>AC</h2>{<p>a</p>}<div><img src="x"/></div>`,
+		`<h2>AC</h2>{<p>a</p>}<p><b>Out of scope</b></p><ul><li>b</li></ul>`,
+		`<p><b>AC</b></p>{<p><b>Happy path</b></p><ul><li>a</li></ul><p><b>Errors</b></p><ul><li>b</li></ul>}<p><b>Owners</b></p><ul><li>c</li></ul>`,
 		`<div>The <b>criteria</b> are below.</div><h1>Criteria</h1>{<p>a</p>}<p><code>lockflight:x</code></p>`,
 	} {
 		before, rest, _ := strings.Cut(source, "{")

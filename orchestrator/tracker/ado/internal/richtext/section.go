@@ -73,26 +73,15 @@ func find(parent *html.Node, heads func(string) bool) *html.Node {
 	return nil
 }
 
-// clearUnder removes a heading's section, and returns the place that it leaves.
+// clearUnder removes the criteria under a heading, and returns the place that it leaves.
 func clearUnder(heading *html.Node) (parent, next *html.Node) {
-	level := levelOf(heading)
-	ends := func(n *html.Node) bool {
-		at := levelOf(n)
-		if level == 0 { // people who head with a bare line head the next section so too
-			return at > 0 || isMarker(n) || n.Type == html.TextNode && strings.HasSuffix(shortText(n), ":") && wholeLine(n)
-		}
-		return at > 0 && at <= level || isMarker(n)
-	}
+	r := rows{level: levelOf(heading)}
 	for heading.Parent.Parent != nil && firstShown(heading.NextSibling) == nil {
 		heading = heading.Parent
 	}
-	var section []*html.Node
-	first := heading.NextSibling
-	if shown := firstShown(first); shown != nil && ours(shown) {
-		section, first = []*html.Node{shown}, shown.NextSibling
-	}
-	rest, _ := upTo(first, ends)
-	for _, n := range append(section, rest...) {
+	end := r.end(heading.NextSibling)
+	section, _ := upTo(heading.NextSibling, func(n *html.Node) bool { return n == end })
+	for _, n := range section {
 		n.Parent.RemoveChild(n)
 	}
 	return heading.Parent, heading.NextSibling
