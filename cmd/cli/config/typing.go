@@ -32,8 +32,9 @@ var syntaxSlips = []slip{
 const backslashSlip = `in double quotes, \ starts an escape such as \t; put the value in single quotes`
 
 var (
-	// eaten matches what is left of a Windows path such as "tools\test.cmd".
-	eaten = lazy.MustCompile(`\S[\x00-\x09\x0b-\x1f\x{85}\x{2028}\x{2029}]\w|\.\n\w`)
+	// eaten matches what is left of a Windows path such as "tools\test.cmd". A line
+	// feed is more often meant, as in "go vet ./...\ngo test".
+	eaten = lazy.MustCompile(`\S[\x00-\x09\x0b-\x1f\x{85}\x{2028}\x{2029}]\w|^\.\.?\n\w|\S\n[\w.-]*\.(?:cmd|bat|ps1|exe)\b`)
 	// Word and web pages turn quotes and hyphens into these.
 	typesetStart = lazy.MustCompile(`^[“”‘’–—•]`)
 	typesetWord  = lazy.MustCompile(`[\s=](?:[“”‘’]|[–—]\w)`)
@@ -58,7 +59,14 @@ func syntaxFault(text string, err error) error {
 // mistyped finds a value that is valid YAML, and is not what it looks like.
 func (d document) mistyped(node *yaml.Node, inCommand bool) error {
 	for i, child := range node.Content {
-		if err := d.mistyped(child, inCommand || node.Kind == yaml.MappingNode && i%2 == 1 && commandKey.MatchString(node.Content[i-1].Value)); err != nil {
+		var key string
+		if node.Kind == yaml.MappingNode && i%2 == 1 {
+			key = node.Content[i-1].Value
+		}
+		if key == "description" {
+			continue // prose may be typeset
+		}
+		if err := d.mistyped(child, inCommand || commandKey.MatchString(key)); err != nil {
 			return err
 		}
 	}

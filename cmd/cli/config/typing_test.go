@@ -14,6 +14,7 @@ func TestASlipOfTypingIsNamed(t *testing.T) {
 		`  test: npm test –watch`:          "a dash",
 		`  test: "tools\test.cmd"`:         `\ starts an escape`,
 		`  test: ".\npm.cmd"`:              `\ starts an escape`,
+		`  test: "pwsh tools\new.ps1"`:     `\ starts an escape`,
 		`  test: "Shop\Payments"`:          `\ starts an escape`,
 		`  test: "Shop\Checkout"`:          `\ starts an escape`,
 		`  lint: ! grep TODO main.go`:      "drop the !",
@@ -40,9 +41,15 @@ func TestWhatOnlyLooksLikeASlipIsKept(t *testing.T) {
 	for typed, want := range map[string]string{
 		`'! grep “TODO” –x'`: "! grep “TODO” –x", `'tools\test.cmd'`: `tools\test.cmd`, `"tools\\test.cmd"`: `tools\test.cmd`, `tools\test.cmd`: `tools\test.cmd`,
 		`"make\nmake test"`: "make\nmake test", `"cut -d'\t' a"`: "cut -d'\t' a", `!!str 5`: "5", `echo it’s done!`: "echo it’s done!", "|-\n    ! false": "! false", `run:all`: "run:all",
+		`"go vet ./...\ngo test"`: "go vet ./...\ngo test", `"cd ..\nmake"`: "cd ..\nmake",
 	} {
 		cfg, err := load(t, "checks:\n  test: "+typed+"\n")
 		require.NoError(t, err, typed)
 		assert.Equal(t, want, cfg.Checks.Test[0].Run)
 	}
+}
+
+func TestADescriptionMayBeTypeset(t *testing.T) {
+	_, err := load(t, "scripts:\n  seed:\n    description: “Seeds” the database\n    run: [make, seed]\n")
+	assert.NoError(t, err)
 }
