@@ -14,6 +14,7 @@ import (
 
 	"github.com/lockflight/lockflight/cmd/cli/clitest"
 	"github.com/lockflight/lockflight/internal/sample"
+	"github.com/lockflight/lockflight/internal/testenv"
 	"github.com/lockflight/lockflight/orchestrator"
 	"github.com/lockflight/lockflight/orchestrator/tracker/github/githubtest"
 )
@@ -103,13 +104,29 @@ func TestAnEscalationIsWaivedWithNoNewReview(t *testing.T) {
 	})
 }
 
-func TestAnEditorHandsInItsOpenTask(t *testing.T) {
+func TestAnEditorGoesOnFromItsOpenTask(t *testing.T) {
 	eachRelease(t, func(t *testing.T, f fixture) {
 		task := gjson.Get(f.read(t, "shown/next.json"), "0.task").Str
 		f.Run("resume", inEditor).Exits(3) // the task names its directory, which has moved
-		f.Pipe("{"+planned+"}", "submit", inEditor, task, "-").Exits(3)
-		next := f.Run("next", inEditor, "--json").Exits(0).Stdout
-		assert.Contains(t, gjson.Get(next, "#.agent").Value(), "plan-scope")
+		result := f.Pipe("{"+planned+"}", "submit", inEditor, task, "-", "--json")
+		var roles []string
+		for result.Code == 3 {
+			tasks := gjson.Parse(f.Run("next", inEditor, "--json").Exits(0).Stdout).Array()
+			if len(tasks) == 0 {
+				require.Equal(t, "plan", result.Run().Waiting.Subject)
+				result = f.Run("approve", inEditor, "--json")
+			}
+			for _, task := range tasks {
+				role, _, _ := strings.Cut(task.Get("agent").Str, "-")
+				require.Contains(t, editors, role)
+				roles = append(roles, role)
+				testenv.Write(t, task.Get("directory").Str, editors[role].files)
+				result = f.Pipe(editors[role].handoff, "submit", inEditor, task.Get("task").Str, "-", "--json")
+			}
+		}
+		f.finishes(t, result)
+		assert.Equal(t, []string{"plan", "test", "coder", "review", "pr"}, slices.Compact(roles))
+		assert.Empty(t, f.called())
 	})
 }
 

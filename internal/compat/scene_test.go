@@ -37,6 +37,18 @@ const (
 		"criteria": [{"id": "AC-001", "text": "Ten cost 90.", "scenario": "price(10) is 90.", "proof": "test"}]`
 )
 
+// editors has what an editor's agent writes and hands in, by the first word of its role.
+var editors = map[string]struct {
+	files   map[string]string
+	handoff string
+}{
+	"plan":   {nil, `{"summary": "Sound.", "findings": []}`},
+	"test":   {map[string]string{sample.NewFile: sample.NewTest}, `{"tests": [{"criterion": "AC-001", "file": "` + sample.NewFile + `", "name": "discount"}]}`},
+	"coder":  {map[string]string{sample.Source: sample.Fixed}, `{"summary": "Ten or more cost 9."}`},
+	"review": {nil, `{"summary": "Sound.", "findings": []}`},
+	"pr":     {nil, `{"title": "` + sample.Title + `", "summary": "Ten or more cost less."}`},
+}
+
 // script is that of deliver and story when all goes well, with other attempts laid over it.
 func script(over agenttest.Script) agenttest.Script {
 	submit := agenttest.Submit
