@@ -15,24 +15,27 @@ var localFiles = lazy.MustCompile(`^\.(?:claude|cursor|vscode|codex|gemini)/(?:[
 	`(?:^|/)(?:bin|obj|dist|build|out|target|coverage|logs?|te?mp|\.?cache|node_modules)$`)
 
 // absent returns a suspect for a path that history does not know, if something
-// ties it to this repository. listed says that most paths around it are there.
-func (ref *reference) absent(listed bool) (suspect, bool) {
-	if localFiles.MatchString(ref.name) || mention.Invented(ref.name) || ref.Place == mention.Example {
+// ties it to this repository.
+func (ref *reference) absent(around *company) (suspect, bool) {
+	if localFiles.MatchString(ref.name) || mention.Invented(ref.name) || ref.Place == mention.Example || path.IsAbs(ref.Text) && ref.folder() {
 		return suspect{}, false
 	}
 	file, full := path.Ext(ref.name) != "", ref.anchor()
 	near := ref.nearMiss(full)
 	// The reader is sent to it, or told to run it.
 	needed := file && (ref.Place == mention.Link && (full != "" || ref.Text[0] == '.' || path.Ext(ref.name) == ".md") || ref.Needed && (full != "" || ref.bare() && !ref.common()))
-	listed = listed && isSource(ref.name) && ref.distinctive() && (ref.bare() || ref.Place == mention.Tree)
-	if full == "" && (needed || listed) {
+	listed := around.balance >= 0 && isSource(ref.name) && ref.distinctive() && (ref.bare() || ref.Place == mention.Tree)
+	vouched := around.vouchesFor(ref)
+	// A link is followed as it is written.
+	broken := ref.Place == mention.Link && ref.exact && len(ref.ix.repo.EndingIn(withoutDots(ref.name))) > 0
+	if full == "" && (needed || listed || vouched || broken || near != "") {
 		full = path.Join(ref.bases[0], ref.name)
 	}
 	// "api/client" in a sentence, or as an argument, may be anything.
-	vague := !file && !strings.HasSuffix(ref.Text, "/") && (ref.Place == mention.Prose || near == "" && strings.Count(ref.Text, "/") == 1 && !strings.HasPrefix(ref.Text, "./"))
+	vague := !file && !ref.folder() && (ref.Place == mention.Prose || near == "" && strings.Count(ref.Text, "/") == 1 && !strings.HasPrefix(ref.Text, "./"))
 	housed := ref.ix.Has(path.Dir(full))
 	// Brackets are a placeholder unless there is such a folder.
-	if full == "" || vague || strings.Contains(ref.name, "[") && !housed || ref.Claim != mention.Stated && (near == "" || !ref.distinctive()) {
+	if full == "" || vague || strings.Contains(ref.name, "[") && !housed || ref.Claim != mention.Stated && (near == "" || !ref.distinctive()) && !broken {
 		return suspect{}, false
 	}
 	s := suspect{Finding: ref.finding(fmt.Sprintf("There is no %s.", ref.name))}
@@ -43,11 +46,11 @@ func (ref *reference) absent(listed bool) (suspect, bool) {
 	}
 	s.group = ref.ix.missingPart(full)
 	if ref.document.instructs() {
-		s.sure = housed || needed || listed || near != "" || ref.distinctive() && isSource(ref.name)
+		s.sure = housed || ref.Place == mention.Tree || needed || listed || near != "" || ref.distinctive() && isSource(ref.name)
 	} else { // it also names what its job makes, but that is seldom code deep in a real folder
 		s.sure = strings.Count(ref.name, "/") > 1 && (near != "" || housed && isSource(ref.name) && ref.Place != mention.Tree) || housed && ref.Needed && isSource(ref.name) && !ref.bare()
 	}
-	s.sure = s.sure && !ref.state() && !ref.ix.borrowed(ref.document)
+	s.sure = (s.sure || vouched || broken) && !ref.state() && !ref.ix.borrowed(ref.document)
 	if file && ref.Place != mention.Link {
 		// A program joins the name of its data to a folder.
 		if s.alibi = path.Base(ref.name); isSource(ref.name) {
@@ -57,9 +60,19 @@ func (ref *reference) absent(listed bool) (suspect, bool) {
 	return s, true
 }
 
+// twins pairs the extensions that one kind of file may have.
+var twins = map[string]string{".yml": ".yaml", ".yaml": ".yml", ".json": ".jsonc", ".ts": ".tsx", ".tsx": ".ts", ".md": ".mdx"}
+
 // nearMiss returns a real path that has one folder more or less than a missing
-// one, or other marks between the same words. It is "" if there is none.
+// one, other marks between the same words, or another extension. It is "" if there is none.
 func (ref *reference) nearMiss(full string) string {
+	if twin := twins[path.Ext(ref.name)]; twin != "" {
+		for _, base := range ref.bases {
+			if real := path.Join(base, strings.TrimSuffix(ref.name, path.Ext(ref.name))+twin); ref.ix.Has(real) {
+				return real
+			}
+		}
+	}
 	if full == "" {
 		return ""
 	}
@@ -83,13 +96,20 @@ func oneFolderLess(long, short string) bool {
 }
 
 // anchor returns the path from the root if its first folder is there, or "".
+// Of several, it is the one of which most is there.
 func (ref *reference) anchor() string {
 	name := withoutDots(ref.name)
 	first, _, several := strings.Cut(name, "/")
+	best, lacking := "", len(name)+1
 	for _, base := range ref.bases {
-		if several && ref.ix.repo.IsDir(path.Join(base, ref.name[:len(ref.name)-len(name)], first)) {
-			return path.Join(base, ref.name)
+		if full := path.Join(base, ref.name); several && ref.ix.repo.IsDir(path.Join(base, ref.name[:len(ref.name)-len(name)], first)) {
+			if n := len(full) - len(ref.ix.missingPart(full)); n < lacking {
+				best, lacking = full, n
+			}
 		}
+	}
+	if best != "" {
+		return best
 	}
 	// Two real folders in a row are no accident, wherever they are.
 	if parts := strings.SplitN(name, "/", 3); len(parts) == 3 {

@@ -9,6 +9,7 @@ import (
 	"sync"
 
 	"github.com/lockflight/lockflight/drift/internal/mention"
+	"github.com/lockflight/lockflight/drift/internal/repo"
 	"github.com/lockflight/lockflight/internal/grep"
 )
 
@@ -54,29 +55,42 @@ func (ix *Index) grounded(d *Document) bool {
 type timing int
 
 const (
-	// afterwards: the document took up the name with the removal or after it. Its
-	// author may have known, and meant the past or something else.
-	afterwards timing = iota
+	// knowingly: the line was written about the removal.
+	knowingly timing = iota
+	// afterwards: the document took up the name after the removal. Its author
+	// may have known, and meant the past or something else.
+	afterwards
 	// reworded: the document had the name, and the line has been edited since.
 	reworded
 	// stranded: the line has not been touched since the thing was there.
 	stranded
 )
 
-func (ix *Index) timing(c claim, commit string) timing {
-	switch then := ix.history().Before(commit, c.document.Path); {
-	case !strings.Contains(then, c.Text):
-		return afterwards
-	case strings.Contains(then, strings.TrimSpace(c.document.line(c.Line))):
-		return stranded
+func (ix *Index) timing(c claim, removal repo.Removal) timing {
+	d, h := c.document, ix.history()
+	line, then := strings.TrimSpace(d.line(c.Line)), h.Before(removal.Commit, d.Path)
+	// Rules are often moved from one tool's file to another's.
+	held := func(file string) bool {
+		return strings.Contains(h.Before(removal.Commit, path.Join(d.scope, file)), line)
 	}
-	return reworded
+	switch {
+	case strings.Contains(then, line), d.instructs() && slices.ContainsFunc([]string{"AGENTS.md", "CLAUDE.md", ".github/copilot-instructions.md"}, held):
+		return stranded
+	case removal.To != "" && strings.Contains(line, removal.To) && !strings.Contains(c.Text, removal.To):
+		return knowingly
+	case strings.Contains(then, c.Text):
+		return reworded
+	case mention.Recounts(line, c.Text):
+		return knowingly
+	}
+	return afterwards
 }
 
 // bearsOn reports whether a removal is evidence against a claim. One that was
 // made afterwards must be a plain statement about this repository.
-func (ix *Index) bearsOn(c claim, commit string) bool {
-	return c.Claim == mention.Stated && !ix.borrowed(c.document) || ix.timing(c, commit) > afterwards
+func (ix *Index) bearsOn(c claim, removal repo.Removal) bool {
+	when := ix.timing(c, removal)
+	return when > afterwards || when == afterwards && c.Claim == mention.Stated && !ix.borrowed(c.document)
 }
 
 // spelt returns those of the paths that source code has in a string, as it

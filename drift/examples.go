@@ -63,7 +63,7 @@ func (p *Pass) reportModule(ctx context.Context, c claim, m module) {
 	f := c.finding(fmt.Sprintf("The example imports %s, which is not in this repository.", c.Text))
 	for _, name := range m.was {
 		if ends := p.history().EndingIn(name); len(ends) > 0 && !mention.Invented(m.local(c)) {
-			if removal, _ := p.history().Removal(ctx, ends[0]); p.bearsOn(c, removal.Commit) {
+			if removal, _ := p.history().Removal(ctx, ends[0]); p.bearsOn(c, removal) {
 				f.Text, f.Commit = f.Text+" "+gone(ends[0], removal), removal.Commit
 				p.Report(f)
 				return

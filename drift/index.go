@@ -10,7 +10,6 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/lockflight/lockflight/drift/internal/repo"
-	"github.com/lockflight/lockflight/internal/grep"
 )
 
 // An Index is one state of a repository, which all scanners share. Each part is
@@ -28,12 +27,12 @@ type Index struct {
 	changed map[string]bool
 	// borrowedUnits holds what [Index.borrowed] has worked out.
 	borrowedUnits map[string]bool
-	// words says of each name that was looked for whether the code has it.
-	words map[string]bool
+	// words has each name that was looked for in the code.
+	words map[string]presence
 }
 
 func newIndex(ctx context.Context, r *repo.Repo, opts Options, head, floor string) *Index {
-	ix := &Index{repo: r, settings: r, opts: opts, words: map[string]bool{}, borrowedUnits: map[string]bool{}}
+	ix := &Index{repo: r, settings: r, opts: opts, words: map[string]presence{}, borrowedUnits: map[string]bool{}}
 	ix.history = sync.OnceValue(func() *repo.History { return r.History(ctx, head, floor) })
 	ix.documents = sync.OnceValue(ix.readDocuments)
 	return ix
@@ -67,40 +66,6 @@ type Removal struct {
 func (ix *Index) Removed(ctx context.Context, name string) (Removal, bool) {
 	r, ok := ix.history().Removal(ctx, name)
 	return Removal{r.Commit, r.To}, ok
-}
-
-// InCode returns those of the names that are whole words in source or
-// configuration. Prose does not count, since stale files vouch for each other.
-func (ix *Index) InCode(ctx context.Context, names []string) (map[string]bool, error) {
-	var unknown []string
-	for _, name := range names {
-		if _, ok := ix.words[name]; !ok && name != "" {
-			ix.words[name], unknown = false, append(unknown, name)
-		}
-	}
-	if unknown != nil {
-		var mu sync.Mutex
-		words := grep.NewWords(unknown)
-		err := ix.repo.Each(ctx, ix.isCode, func(_ string, text []byte) {
-			here := map[string]bool{}
-			words.Find(text, func(name string, _ int) { here[name] = true })
-			mu.Lock()
-			defer mu.Unlock()
-			for name := range here {
-				ix.words[name] = true
-			}
-		})
-		if err != nil {
-			return nil, err
-		}
-	}
-	found := map[string]bool{}
-	for _, name := range names {
-		if ix.words[name] {
-			found[name] = true
-		}
-	}
-	return found, nil
 }
 
 var (

@@ -107,7 +107,7 @@ func scanPackages(ctx context.Context, p *Pass) error {
 	})
 	for _, c := range claims {
 		f := c.finding(fmt.Sprintf("No manifest lists %s.", c.Text))
-		if t, ok := traces[c.Text]; ok && (!p.borrowed(c.document) || p.bearsOn(c, t.Commit)) {
+		if t, ok := traces[c.Text]; ok && (!p.borrowed(c.document) && p.timing(c, t.Removal) != knowingly || p.bearsOn(c, t.Removal)) {
 			f.Text, f.Commit = f.Text+" "+gone("It", t.Removal), t.Commit
 		} else if c.Claim != mention.Stated || p.borrowed(c.document) || mention.Invented(path.Base(c.Text)) || isStandard(c.Text) {
 			continue

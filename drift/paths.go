@@ -45,18 +45,20 @@ func scanPaths(ctx context.Context, p *Pass) error {
 
 func (p *Pass) suspects(ctx context.Context, d *Document) []suspect {
 	var missing []*reference
-	// A block's balance is how many more of its paths are there than are not.
-	found, balance := map[string]bool{}, map[int]int{}
+	found, blocks := map[string]bool{}, map[int]*company{}
 	for _, m := range d.mentionsOf(mention.Path) {
-		switch ref := p.reference(d, m); {
-		case ref == nil:
-		case ref.exists():
+		ref := p.reference(d, m)
+		if ref == nil {
+			continue
+		}
+		if blocks[m.Block] == nil {
+			blocks[m.Block] = new(company)
+		}
+		exists := ref.exists()
+		if blocks[m.Block].add(ref, exists); exists {
 			found[ref.name] = true
-			balance[m.Block]++
-		default:
-			if missing = append(missing, ref); isSource(ref.name) {
-				balance[m.Block]--
-			}
+		} else {
+			missing = append(missing, ref)
 		}
 	}
 	var proven, unproven []suspect
@@ -64,9 +66,9 @@ func (p *Pass) suspects(ctx context.Context, d *Document) []suspect {
 	for _, ref := range missing {
 		if ref.Place == mention.Tree && reported[path.Dir(ref.name)] {
 			reported[ref.name] = true
-		} else if s, ok := ref.removed(ctx); ok {
+		} else if s, ok := ref.removed(ctx, blocks[ref.Block]); ok {
 			proven, reported[ref.name] = append(proven, s), s.sure
-		} else if s, ok := ref.absent(balance[ref.Block] >= 0); ok {
+		} else if s, ok := ref.absent(blocks[ref.Block]); ok {
 			unproven, reported[ref.name], groups[s.group] = append(unproven, s), true, true
 		}
 	}
@@ -81,6 +83,8 @@ func (p *Pass) suspects(ctx context.Context, d *Document) []suspect {
 }
 
 func (ref *reference) bare() bool { return !strings.Contains(ref.name, "/") }
+
+func (ref *reference) folder() bool { return strings.HasSuffix(ref.Text, "/") }
 
 func (ref *reference) stem() string {
 	return strings.TrimSuffix(path.Base(ref.name), path.Ext(ref.name))

@@ -16,26 +16,36 @@ type reference struct {
 	// name is the path, cleaned, and bases the folders that it may start from.
 	name  string
 	bases []string
+	// exact says that it is no short way to write a longer path.
+	exact bool
+	// written is the claim that the words make.
+	written mention.Claim
 }
 
 var hostName = lazy.MustCompile(`^(?:[\w-]+\.)+(?:com|org|net|io|dev|ai|sh)/`)
 
 // reference returns nil for a mention that claims nothing about the repository.
 func (ix *Index) reference(d *Document, m mention.Mention) *reference {
-	ref := &reference{ix: ix, claim: claim{m, d}, name: path.Clean(m.Text), bases: d.bases()}
+	ref := &reference{ix: ix, claim: claim{m, d}, name: path.Clean(m.Text), bases: d.bases(), written: m.Claim}
 	if m.Place == mention.Link && !path.IsAbs(m.Text) {
-		ref.bases = slices.Concat([]string{path.Dir(d.Path)}, ref.bases)
+		for _, name := range slices.Concat(d.names, []string{d.Path}) {
+			if ix.repo.IsDir(path.Dir(name)) || name == d.Path {
+				ref.bases = slices.Concat([]string{path.Dir(name)}, ref.bases)
+			}
+		}
+		first, _, _ := strings.Cut(m.Text, "/")
+		ref.exact = !ref.bare() && (first == ".." || ix.repo.IsDir(path.Join(path.Dir(d.Path), first)))
 	}
 	switch {
 	case m.Claim == mention.Denied, hostName.MatchString(m.Text), path.IsAbs(m.Dir):
 		return nil
 	case path.IsAbs(m.Text):
 		ref.name, ref.bases, ref.Claim = ref.name[1:], []string{"."}, mention.Hedged
-		if !strings.Contains(ref.name, "/") || path.Ext(ref.name) == "" { // a route or a command
+		if ref.name == "" || !ref.folder() && (ref.bare() || path.Ext(ref.name) == "") { // a route or a command
 			return nil
 		}
 	case m.Place == mention.Tree:
-		if ref.name = ix.treePath(d, m); ref.name == "" {
+		if ref.name, ref.exact = ix.treePath(d, m); ref.name == "" {
 			return nil
 		}
 	case m.Dir != "":
@@ -54,16 +64,16 @@ func (ix *Index) reference(d *Document, m mention.Mention) *reference {
 
 // treePath joins a tree's entry to its parents, without a top one that stands
 // for the repository. It is "" in a tree of something else.
-func (ix *Index) treePath(d *Document, m mention.Mention) string {
-	name := path.Join(m.Dir, m.Text)
+func (ix *Index) treePath(d *Document, m mention.Mention) (name string, rooted bool) {
+	name = path.Join(m.Dir, m.Text)
 	top, rest, _ := strings.Cut(name, "/")
 	switch {
 	case ix.standsForRoot(d, top):
-		return rest
+		return rest, true
 	case len(ix.repo.EndingIn(top)) > 0 || m.Dir == "" && rest != "" || ix.history().Had(top):
-		return name
+		return name, false
 	}
-	return ""
+	return "", false
 }
 
 // standsForRoot reports whether most of what a tree draws right under top is at
@@ -105,16 +115,16 @@ func spellings(name string) []string {
 
 // exists reports whether the path is there, or could be without git knowing.
 func (ref *reference) exists() bool {
-	return ref.tracked() || ref.ignoredBelow() || ref.cutAtSpace() ||
-		slices.ContainsFunc(ref.bases, func(base string) bool { return ref.ix.Ignored(path.Join(base, ref.name)) })
+	return ref.tracked() || !ref.exact && ref.ignoredBelow() || ref.cutAtSpace() ||
+		slices.ContainsFunc(ref.bases, func(base string) bool { return ref.ix.untracked(path.Join(base, ref.name)) })
 }
 
 func (ref *reference) tracked() bool {
 	for i, name := range spellings(ref.name) {
-		if i == 1 && isSource(ref.name) && slices.ContainsFunc(ref.bases, func(base string) bool { return ref.ix.history().Had(path.Join(base, ref.name)) }) {
-			break // it meant the file that was here, and not one with another extension
+		if i == 1 && (ref.folder() || path.Ext(ref.name) != "" && ref.wasAtBase()) {
+			break // it meant a folder or what was here, and not one with another extension
 		}
-		if slices.ContainsFunc(ref.bases, func(base string) bool { return ref.ix.Has(path.Join(base, name)) }) || len(ref.ix.repo.EndingIn(withoutDots(name))) > 0 && !ref.movedFromBase() {
+		if slices.ContainsFunc(ref.bases, func(base string) bool { return ref.ix.Has(path.Join(base, name)) }) || !ref.exact && len(ref.ix.repo.EndingIn(withoutDots(name))) > 0 && !ref.movedFromBase() {
 			return true
 		}
 	}
@@ -130,14 +140,26 @@ func (ref *reference) cutAtSpace() bool {
 
 // movedFromBase tells a path that was moved deeper from a short way to write it.
 func (ref *reference) movedFromBase() bool {
-	return ref.Place == mention.Link && strings.Contains(ref.name, "/") &&
-		slices.ContainsFunc(ref.bases, func(base string) bool { return ref.ix.history().Had(path.Join(base, ref.name)) })
+	return ref.Place == mention.Link && !ref.bare() && ref.wasAtBase()
+}
+
+func (ref *reference) wasAtBase() bool {
+	return slices.ContainsFunc(ref.bases, func(base string) bool { return ref.ix.history().Had(path.Join(base, ref.name)) })
 }
 
 // ignoredBelow reports whether the path is ignored in some folder that it may be the end of.
 func (ref *reference) ignoredBelow() bool {
 	first, rest, _ := strings.Cut(ref.name, "/")
-	return slices.ContainsFunc(ref.ix.repo.EndingIn(first), func(dir string) bool { return ref.ix.Ignored(path.Join(dir, rest)) })
+	return slices.ContainsFunc(ref.ix.repo.EndingIn(first), func(dir string) bool { return ref.ix.untracked(path.Join(dir, rest)) })
+}
+
+// untracked reports whether git would leave a path out. It is told to keep some
+// ignored files, and then their like would have been kept too.
+func (ix *Index) untracked(name string) bool {
+	dir, ext := path.Dir(name), path.Ext(name)
+	return ix.Ignored(name) && (ext == "" || count(ix.repo.Names(dir), func(other string) bool {
+		return path.Ext(other) == ext && ix.Ignored(path.Join(dir, other))
+	}) < 2)
 }
 
 func withoutDots(name string) string {

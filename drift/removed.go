@@ -12,9 +12,9 @@ import (
 )
 
 // removed returns a suspect if history shows that the path was there.
-func (ref *reference) removed(ctx context.Context) (suspect, bool) {
+func (ref *reference) removed(ctx context.Context, around *company) (suspect, bool) {
 	bare, stated := ref.bare() && ref.Place != mention.Link, ref.Claim == mention.Stated
-	if ref.Place == mention.Prose && (bare && !ref.distinctive() || path.Ext(ref.name) == "" && !strings.HasSuffix(ref.Text, "/") && ref.anchor() == "") {
+	if ref.Place == mention.Prose && (bare && !ref.distinctive() || path.Ext(ref.name) == "" && !ref.folder() && ref.anchor() == "") {
 		return suspect{}, false
 	}
 	h := ref.ix.history()
@@ -30,15 +30,20 @@ func (ref *reference) removed(ctx context.Context) (suspect, bool) {
 	}
 	s := suspect{Finding: ref.finding(gone(ref.name, removal)), alibi: ref.name}
 	s.Commit, s.group = removal.Commit, ref.ix.missingPart(was)
-	if removal.Certain && ref.Place != mention.Tree && (exact || len(h.EndingIn(ref.name)) == 1) {
+	if removal.Certain && ref.Place != mention.Tree && strings.Contains(ref.document.line(ref.Line), ref.Text) && (exact || len(h.EndingIn(ref.name)) == 1) {
 		s.Replacement = ref.respelt(base, removal.To)
 	}
 	// A bare name may be any file's, so the later it was written, the more it must say.
 	borrowed := ref.ix.borrowed(ref.document)
-	switch when := ref.ix.timing(ref.claim, removal.Commit); when {
-	case afterwards:
+	switch when := ref.ix.timing(ref.claim, removal); {
+	case when == knowingly:
+	case ref.written == mention.Stated && !borrowed && around.vouchesFor(ref):
+		if s.sure = true; ref.folder() || when == stranded {
+			s.alibi = ""
+		}
+	case when == afterwards:
 		s.sure = stated && !borrowed && !mention.Invented(ref.name) &&
-			(!bare || !ref.common() && (exact || isSource(ref.name) || path.Ext(ref.name) == ".md" && ref.distinctive()))
+			(!bare || !ref.common() && (exact && ref.document.instructs() || isSource(ref.name) || path.Ext(ref.name) == ".md" && ref.distinctive()))
 	default:
 		own := !bare || stated && exact || ref.distinctive() && isSource(ref.name)
 		if s.sure = own || ref.distinctive() || stated && !ref.common(); own && when == stranded && !borrowed {
@@ -63,7 +68,7 @@ func (ref *reference) respelt(base, to string) string {
 	if to = up + strings.TrimPrefix(to, base+"/"); up == "" {
 		to = ref.Text[:len(ref.Text)-len(strings.TrimPrefix(strings.TrimPrefix(ref.Text, "./"), "/"))] + to
 	}
-	if strings.HasSuffix(ref.Text, "/") {
+	if ref.folder() {
 		to += "/"
 	}
 	return to

@@ -86,7 +86,7 @@ func (r runner) scan(ctx context.Context, p *Pass, claims []claim) {
 	})
 	for _, c := range claims {
 		f := c.finding(fmt.Sprintf(r.lacks, c.Text))
-		if t, ok := traces[c.Text]; ok && p.bearsOn(c, t.Commit) {
+		if t, ok := traces[c.Text]; ok && p.bearsOn(c, t.Removal) {
 			t.To = renamedTask(c.Text, r.tasks(t.Before), r.tasks(t.After))
 			if _, t.Certain = defined[t.To]; !t.Certain {
 				t.To = ""

@@ -16,7 +16,7 @@ import (
 // symbolScanner checks the types and functions that context files name, in text and in examples.
 var symbolScanner = &Scanner{
 	Name: "symbols",
-	Doc:  "A context file names a type or function whose declaration was removed.",
+	Doc:  "A context file names a type or function that this repository does not declare.",
 	Run:  scanSymbols,
 }
 
@@ -30,17 +30,14 @@ func scanSymbols(ctx context.Context, p *Pass) error {
 			if c.Text = part; len(part) > 3 && part != strings.ToUpper(part) && !mention.Invented(part) && (mention.Distinctive(part) || isType(part)) {
 				claims, names = append(claims, c), append(names, part)
 			}
-			if c.Place == mention.Code {
-				c.Via = part
-			}
+			c.Owner = part
 		}
 	}
-	inCode, err := p.InCode(ctx, names)
-	if err != nil {
+	if err := p.lookFor(ctx, names); err != nil {
 		return err
 	}
 	slices.Sort(names)
-	if names = slices.DeleteFunc(slices.Compact(names), func(name string) bool { return inCode[name] }); len(names) == 0 {
+	if names = slices.DeleteFunc(slices.Compact(names), func(name string) bool { return p.words[name] == used || p.filesOf(name) != nil }); len(names) == 0 {
 		return nil
 	}
 	traces := p.declarations(ctx, names)
@@ -53,31 +50,45 @@ func scanSymbols(ctx context.Context, p *Pass) error {
 			fields[place{traces[set+name].From, traces[set+name].Commit}]++
 		}
 	}
+	var missing []claim
 	for _, c := range claims {
 		t, declared := traces[c.Text]
 		if field := traces[set+c.Text]; !declared && fields[place{field.From, field.Commit}] <= fewFields {
 			t = field
 		}
-		switch {
-		case inCode[c.Text] || p.filesOf(c.Text) != nil:
-		case t.From != "" && (c.Place == mention.Code || speaks(t.From, c.Via)) && p.meant(c, t, declared):
+		switch _, unused := slices.BinarySearch(names, c.Text); {
+		case !unused:
+		case t.From != "" && speaks(t.From, c.Via) && p.meant(c, t, declared):
 			f := c.finding(gone(c.Text, t.Removal) + " It was declared in " + t.From + ".")
 			if f.Commit = t.Commit; t.Certain {
 				f.Replacement = t.To
 			}
 			p.Report(f)
-		case p.Strict && c.Place != mention.Prose && !c.document.declares(c.Text) && (isType(c.Text) || p.placed(c)):
-			p.reportIf(false, c.finding(fmt.Sprintf("%s is nowhere in the code.", c.Text)))
+		case p.words[c.Text] == nowhere:
+			if declared { // history has had its say
+				c.Claim = mention.Hedged
+			}
+			missing = append(missing, c)
 		}
 	}
-	return nil
+	sure, err := p.phantoms(ctx, missing, claims)
+	for i, c := range missing {
+		if sure := sure[&missing[i]]; sure || p.Strict && c.Place != mention.Prose && !c.document.declares(c.Text) && (isType(c.Text) || c.Place == mention.Code && p.placed(c)) {
+			p.reportIf(sure, c.finding(fmt.Sprintf("%s is nowhere in the code.", c.Text)))
+		}
+	}
+	return err
 }
 
 // meant reports whether it is no accident that the code had a name until it was
 // removed. The less the name or its place says, the more the timing must.
 func (ix *Index) meant(c claim, t repo.Trace, declared bool) bool {
 	distinct, borrowed, inSpan := mention.Distinctive(c.Text), ix.borrowed(c.document), c.Place == mention.Code
-	switch when := ix.timing(c, t.Commit); {
+	switch when := ix.timing(c, t.Removal); {
+	case when == knowingly:
+		return false
+	case ix.words[c.Text] == recalled && !(declared && distinct && (isType(c.Text) || when > afterwards)):
+		return false
 	case !declared: // a field, a key or a parameter, which may be a library's
 		return when > afterwards && distinct && !borrowed && inSpan && c.Claim == mention.Stated
 	case c.document.declares(c.Text): // its example is its own, or a copy of the code
@@ -107,20 +118,6 @@ func speaks(file, language string) bool {
 		return ext == ".java" || ext == ".kt" || ext == ".scala"
 	}
 	return true
-}
-
-// placed reports whether the line says where in this repository a name is, by
-// naming a source file in the same sentence, or a type that is declared here.
-func (ix *Index) placed(c claim) bool {
-	if c.Place != mention.Code || c.Claim != mention.Stated || !mention.Distinctive(c.Text) || ix.borrowed(c.document) {
-		return false
-	}
-	if c.Via != "" && mention.Distinctive(c.Via) && isType(c.Via) && slices.ContainsFunc(ix.filesOf(c.Via), isOwnSource) {
-		return true
-	}
-	return !strings.Contains(c.Text, "_") && slices.ContainsFunc(c.document.on(c.Line), func(m mention.Mention) bool {
-		return m.Kind == mention.Path && m.Sentence == c.Sentence && m.Claim == mention.Stated && slices.ContainsFunc(ix.filesOf(withoutDots(path.Clean(m.Text))), isOwnSource)
-	})
 }
 
 func isType(name string) bool { return name[0] >= 'A' && name[0] <= 'Z' }

@@ -58,6 +58,9 @@ func (p *parser) command(s *shell, index int, line string, claim Claim) {
 	if hedgedAfter.MatchString(remark) || probe.MatchString(line) || index > 0 && strings.HasPrefix(p.lines[index-1], "# ") && hedgedLead.MatchString(p.lines[index-1]) {
 		claim = max(claim, Hedged)
 	}
+	if strings.HasPrefix(line, " cd ") && strings.Contains(line, "&&") { // each such line stands alone
+		s.dir = ""
+	}
 	for _, part := range separator.Split(line, -1) {
 		words := shellWord.FindAllString(strings.Trim(part, " ()"), -1)
 		for len(words) > 0 && (assignment.MatchString(words[0]) || words[0] == "sudo" || words[0] == "time") {

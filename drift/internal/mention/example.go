@@ -1,6 +1,7 @@
 package mention
 
 import (
+	"cmp"
 	"path"
 	"regexp"
 	"slices"
@@ -39,6 +40,8 @@ var (
 	importedName = lazy.MustCompile(`(?:^|[,(])\s*(?:type\s+)?([A-Za-z_]\w*)`)
 	library      = lazy.MustCompile(`^(?:@[\w.-]+/)?\w[\w.-]*$`)
 	selector     = lazy.MustCompile(`(?:^|[^\w.])([a-z]\w*)\.([A-Z]\w*)`)
+	construction = lazy.MustCompile(`(\w+) :?= (?:new |&)([A-Z]\w+)[({]`)
+	receiver     = lazy.MustCompile(`(?:^|[^\w.])(\w+)(?:\.|::|->)$`)
 	remark       = lazy.MustCompile(`(?m)(?:^|\s)(?://|# ).*`)
 	literal      = lazy.MustCompile(`"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'`)
 	identifier   = lazy.MustCompile(`[A-Za-z_]\w*`)
@@ -58,7 +61,7 @@ func (p *parser) example(tag string, start, end int, claim Claim) {
 	}
 	at := func(kind Kind, text string, offset int) Mention {
 		i := sort.SearchInts(starts, offset+1) - 1
-		return Mention{Kind: kind, Place: Example, Claim: claims[i], Text: text, Line: start + i + 1, Via: language}
+		return Mention{Kind: kind, Place: Example, Claim: claims[i], Text: text, Line: start + i + 1, Block: p.block, Via: language}
 	}
 	source := strings.Join(p.lines[start:end], "\n")
 	code := blanked(remark(), blanked(literal(), source))
@@ -95,11 +98,18 @@ func (p *parser) example(tag string, start, end int, claim Claim) {
 			p.found = append(p.found, found)
 		}
 	}
+	types := map[string]string{}
+	for _, m := range construction.FindAllStringSubmatch(code, -1) {
+		types[m[1]] = m[2]
+	}
 	for _, m := range identifier.FindAllStringIndex(code, -1) {
 		if name := code[m[0]:m[1]]; !seen[name] && Distinctive(name) {
 			seen[name] = true
 			// A name is the example's own if its first use declares it.
 			if found := at(Symbol, name, m[0]); !Declares(p.lines[found.Line-1], name) && !assigns(code[m[1]:]) {
+				if owner := receiver.FindStringSubmatch(code[max(0, m[0]-80):m[0]]); owner != nil {
+					found.Owner = cmp.Or(types[owner[1]], owner[1])
+				}
 				p.found = append(p.found, found)
 			}
 		}

@@ -60,8 +60,10 @@ type Mention struct {
 	Sentence int
 	// Dir is the folder that a command runs in, or the one above a tree's entry.
 	Dir string
-	// Via is the program that runs a script, the language of an import, or what a name is a member of.
+	// Via is the program that runs a script, or the language of an example.
 	Via string
+	// Owner is what a name is a member of.
+	Owner string
 	// Needed says that the reader is sent to a file, or told to run it, so even a bare name is a claim.
 	Needed bool
 	// Names lists what an example takes from an import.
@@ -160,6 +162,7 @@ func (p *parser) dropComments(from int) {
 
 func (p *parser) fence(language string, start, end int) {
 	claim := p.blockClaim(end)
+	p.block++
 	for i := start; i < end; i++ {
 		if m := caption.FindStringSubmatch(p.lines[i]); m != nil {
 			p.path(Mention{Place: Example, Text: m[1], Claim: claim}, i)

@@ -23,8 +23,10 @@ var (
 	formalName  = lazy.MustCompile(`^@[\w.-]+/[\w.-]+$|^[a-z\d.-]+\.[a-z]{2,4}/[\w./-]+$|^[a-z]+(?:\.[\w-]+)+:[\w.-]+$`)
 
 	// A compound is a type or a file whose name has several words, which needs no backticks.
-	compound = lazy.MustCompile(`^(?:[A-Z][a-z\d]+){2,}$|^\w+(?:[-_]|[a-z][A-Z])[\w.-]*\.[a-z]{2,4}$`)
-	token    = lazy.MustCompile(`[\w/.-]+`)
+	compound = lazy.MustCompile(`^(?:[A-Z][a-z\d]+){2,}$|^(?:\w+(?:[-_]|[a-z][A-Z])[\w.-]*|\.[a-z]{5,})\.[a-z]{2,4}$`)
+	// fileIndex is a folder and its files, in the short form "lib/tax:{rates.go,bands.go}".
+	fileIndex = lazy.MustCompile(`([\w./-]+):(\{[\w.,-]+\})`)
+	token     = lazy.MustCompile(`[\w/.-]+`)
 
 	symbol = lazy.MustCompile(`^(?:new |await |[@*&.])?([A-Za-z_]\w*(?:(?:\.|::|#)[A-Za-z_]\w*)*)(?:<[\w\s,.<>\[\]?]*>)?(?:\(.*\))?;?$`)
 )
@@ -60,6 +62,10 @@ func (p *parser) prose(index int, least Claim) {
 			}
 			spans = append(spans, span{Link, target, at[0], at[1]})
 		}
+		blank(at[0], at[1])
+	}
+	for _, at := range fileIndex().FindAllSubmatchIndex(masked, -1) {
+		p.path(Mention{Text: line[at[2]:at[3]] + "/" + line[at[4]:at[5]], Claim: least}, index)
 		blank(at[0], at[1])
 	}
 	for _, at := range bold().FindAllSubmatchIndex(masked, -1) {
@@ -145,7 +151,9 @@ var (
 	pathTail  = lazy.MustCompile(`(?:#.*|::.*|:L?\d[\d:,-]*|:[A-Za-z_][\w.]*(?:\(\))?|/\.\.\.|\?\w+=.*)$`)
 	pathShape = lazy.MustCompile(`^[\pL\d_.+@/ -]+$`)
 	// A route is a source file under folders such as (shop) and [id].
-	route   = lazy.MustCompile(`^(?:[\w.-]+/)+(?:(?:\([\w-]+\)|\[\w+\])/(?:[\w.-]+/)*)+[\w.-]+\.(?:[jt]sx?|svelte|vue)$`)
+	route = lazy.MustCompile(`^(?:[\w.-]+/)+(?:(?:\([\w-]+\)|\[\w+\])/(?:[\w.-]+/)*)+[\w.-]+\.(?:[jt]sx?|svelte|vue)$`)
+	// choices is a path with a list in braces, which stands for several.
+	choices = lazy.MustCompile(`^([\w./-]*)\{([\w./-]+(?:, ?[\w./-]+)+)\}([\w./-]*)$`)
 	pattern = lazy.MustCompile(`[*?{<\[$%…]|\.\.\.`)
 )
 
@@ -157,6 +165,13 @@ func (p *parser) path(m Mention, index int) {
 		return
 	}
 	text = strings.ReplaceAll(pathTail.ReplaceAllString(text, ""), `\`, "/")
+	if parts := choices.FindStringSubmatch(text); parts != nil {
+		for choice := range strings.SplitSeq(parts[2], ",") {
+			m.Text = parts[1] + strings.TrimSpace(choice) + parts[3]
+			p.path(m, index)
+		}
+		return
+	}
 	if route.MatchString(text) {
 		m.Kind, m.Text = Path, text
 		p.add(m, index)

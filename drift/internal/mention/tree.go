@@ -62,7 +62,7 @@ func (p *parser) tree(start, end int, claim Claim) {
 		}
 		void := parent.void || !pathShape.MatchString(name) || strings.Contains(name, "...") || !treeRemark.MatchString(m[3])
 		above = append(above, level{indent, path.Join(parent.path, name), void})
-		if !void && fileName.MatchString(name) {
+		if !void && fileName.MatchString(name) || !parent.void && choices.MatchString(name) {
 			entry := Mention{Place: Tree, Text: name, Dir: parent.path, Claim: claim}
 			if hedgedAfter.MatchString(m[3]) || hedgedLead.MatchString(m[3]) {
 				entry.Claim = max(claim, Hedged)
