@@ -35,7 +35,7 @@ func (ref *reference) absent(around *company) (suspect, bool) {
 	vague := !file && !ref.folder() && (ref.Place == mention.Prose || near == "" && strings.Count(ref.Text, "/") == 1 && !strings.HasPrefix(ref.Text, "./"))
 	housed := ref.ix.Has(path.Dir(full))
 	// Brackets are a placeholder unless there is such a folder.
-	if full == "" || vague || strings.Contains(ref.name, "[") && !housed || ref.Claim != mention.Stated && (near == "" || !ref.distinctive()) && !broken {
+	if full == "" || vague || strings.Contains(ref.name, "[") && !housed || ref.Claim != mention.Stated && (near == "" || !ref.distinctive() && (ref.common() || !isSource(ref.name))) && !broken {
 		return suspect{}, false
 	}
 	s := suspect{Finding: ref.finding(fmt.Sprintf("There is no %s.", ref.name))}
@@ -50,7 +50,10 @@ func (ref *reference) absent(around *company) (suspect, bool) {
 	} else { // it also names what its job makes, but that is seldom code deep in a real folder
 		s.sure = strings.Count(ref.name, "/") > 1 && (near != "" || housed && isSource(ref.name) && ref.Place != mention.Tree) || housed && ref.Needed && isSource(ref.name) && !ref.bare()
 	}
-	s.sure = (s.sure || vouched || broken) && !ref.state() && !ref.ix.borrowed(ref.document)
+	s.sure = (s.sure || vouched || broken || strings.EqualFold(near, full)) && !ref.state() && !ref.ix.borrowed(ref.document)
+	if !file && !ref.folder() && mention.Distinctive(ref.stem()) {
+		s.member = ref.stem()
+	}
 	if file && ref.Place != mention.Link {
 		// A program joins the name of its data to a folder.
 		if s.alibi = path.Base(ref.name); isSource(ref.name) {
@@ -64,7 +67,7 @@ func (ref *reference) absent(around *company) (suspect, bool) {
 var twins = map[string]string{".yml": ".yaml", ".yaml": ".yml", ".json": ".jsonc", ".ts": ".tsx", ".tsx": ".ts", ".md": ".mdx"}
 
 // nearMiss returns a real path that has one folder more or less than a missing
-// one, other marks between the same words, or another extension. It is "" if there is none.
+// one, other marks between the same words, another case or another extension. It is "" if there is none.
 func (ref *reference) nearMiss(full string) string {
 	if twin := twins[path.Ext(ref.name)]; twin != "" {
 		for _, base := range ref.bases {
@@ -75,6 +78,11 @@ func (ref *reference) nearMiss(full string) string {
 	}
 	if full == "" {
 		return ""
+	}
+	for _, name := range ref.ix.repo.Names(path.Dir(full)) {
+		if strings.EqualFold(name, path.Base(full)) {
+			return path.Join(path.Dir(full), name)
+		}
 	}
 	for _, real := range ref.ix.repo.EndingIn(path.Base(full)) {
 		if oneFolderLess(real, full) || oneFolderLess(full, real) || canonical(real) == canonical(full) {

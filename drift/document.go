@@ -35,6 +35,7 @@ type Document struct {
 	// These keep what has been worked out.
 	lines     []string
 	declared  map[string]bool
+	before    map[string]string
 	rootVotes map[string]int
 }
 

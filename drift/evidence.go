@@ -67,23 +67,55 @@ const (
 )
 
 func (ix *Index) timing(c claim, removal repo.Removal) timing {
-	d, h := c.document, ix.history()
-	line, then := strings.TrimSpace(d.line(c.Line)), h.Before(removal.Commit, d.Path)
-	// Rules are often moved from one tool's file to another's.
-	held := func(file string) bool {
-		return strings.Contains(h.Before(removal.Commit, path.Join(d.scope, file)), line)
-	}
+	line, then := strings.TrimSpace(c.document.line(c.Line)), ix.textBefore(c.document, removal.Commit)
+	at := strings.Index(then, c.Text)
 	switch {
-	case strings.Contains(then, line), d.instructs() && slices.ContainsFunc([]string{"AGENTS.md", "CLAUDE.md", ".github/copilot-instructions.md"}, held):
+	case strings.Contains(then, line):
 		return stranded
-	case removal.To != "" && strings.Contains(line, removal.To) && !strings.Contains(c.Text, removal.To):
+	case removal.To != "" && strings.Contains(line, removal.To) && !strings.Contains(c.Text, removal.To),
+		mention.Recounts(line, c.Text) && (at < 0 || !mention.Recounts(grep.Near([]byte(then), at), c.Text)):
 		return knowingly
-	case strings.Contains(then, c.Text):
+	case at >= 0:
 		return reworded
-	case mention.Recounts(line, c.Text):
-		return knowingly
 	}
 	return afterwards
+}
+
+// textBefore returns a document as it was before a commit. Rules are often moved to
+// another folder or another tool's file, so it looks for a file that had many of its lines.
+func (ix *Index) textBefore(d *Document, commit string) string {
+	if text, known := d.before[commit]; known {
+		return text
+	}
+	const fewPlaces = 8
+	h := ix.history()
+	places := h.EndingIn(path.Join(path.Base(path.Dir(d.Path)), path.Base(d.Path)))
+	if d.instructs() {
+		places = slices.Concat([]string{path.Join(d.scope, "AGENTS.md"), path.Join(d.scope, "CLAUDE.md"), ".github/copilot-instructions.md", path.Base(d.Path)}, places)
+	}
+	lines := map[string]bool{}
+	for line := range strings.Lines(d.Text) {
+		lines[strings.TrimSpace(line)] = true
+	}
+	kept := func(text string) (n int) {
+		for line := range strings.Lines(text) {
+			if line = strings.TrimSpace(line); lines[line] {
+				n += len(line)
+			}
+		}
+		return n
+	}
+	text := h.Before(commit, d.Path)
+	for _, place := range places[:min(len(places), fewPlaces)] {
+		if other := h.Before(commit, place); 3*kept(other) > len(other) && kept(other) > kept(text) {
+			text = other
+		}
+	}
+	if d.before == nil {
+		d.before = map[string]string{}
+	}
+	d.before[commit] = text
+	return text
 }
 
 // bearsOn reports whether a removal is evidence against a claim. One that was

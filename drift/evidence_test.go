@@ -1,7 +1,6 @@
 package drift_test
 
 import (
-	"fmt"
 	"strings"
 	"testing"
 
@@ -97,7 +96,7 @@ func TestAPathThatTheCodeSpellsMayBeMadeWhenItRuns(t *testing.T) {
 
 func TestWhatTiesAPathWithNoHistoryToTheRepository(t *testing.T) {
 	t.Parallel()
-	cases := []struct{ why, file, text, want string }{
+	cases := []ruleCase{
 		{"its folder is there", "rules", "Read ~kiln/heat/notes.txt~.", "kiln/heat/notes.txt"},
 		{"only the first is", "rules", "Read ~kiln/pots/large/~.", ""},
 		{"a build makes it", "rules", "The tools are in ~kiln/bin/~.", ""},
@@ -118,17 +117,7 @@ func TestWhatTiesAPathWithNoHistoryToTheRepository(t *testing.T) {
 		{"an example's neighbour", "skills", "~~~ts\nimport a from './pot.ts'\n~~~", ""},
 	}
 	all := files{"kiln/heat/cool_down.go": "", "kiln/heat/cones/table.go": "", "kiln/dial.svelte.ts": "", ".oven/a.md": ""}
-	name := func(i int) string { return fmt.Sprintf(".claude/%s/case-%d/SKILL.md", cases[i].file, i) }
-	for i, c := range cases {
-		all[name(i)] = fmt.Sprintf("---\nname: case-%d\ndescription: A case.\n---\n%s\n", i, strings.ReplaceAll(c.text, "~", "`"))
-	}
-	found := map[string][]string{}
-	for _, f := range scan(t, testenv.Repo(t, all), nil).Findings {
-		found[f.File] = append(found[f.File], f.Reference)
-	}
-	for i, c := range cases {
-		assert.Equal(t, c.want, strings.Join(found[name(i)], " "), c.why)
-	}
+	checkCases(t, all, cases)
 }
 
 func TestATypeThatAMemberReturnedWasNotDeclared(t *testing.T) {

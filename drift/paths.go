@@ -20,25 +20,30 @@ var pathScanner = &Scanner{
 type suspect struct {
 	Finding
 	// sure says that the evidence is enough for a scan that is not strict,
-	// unless source code has alibi in a string.
-	sure  bool
-	alibi string
+	// unless source code has alibi in a string, or has member, which is then a name in a package.
+	sure          bool
+	alibi, member string
 }
 
 func scanPaths(ctx context.Context, p *Pass) error {
 	var suspects []suspect
-	var alibis []string
+	var alibis, members []string
 	for _, d := range p.Documents() {
 		suspects = append(suspects, p.suspects(ctx, d)...)
 	}
 	for _, s := range suspects {
 		if s.sure && s.alibi != "" {
 			alibis = append(alibis, s.alibi)
+		} else if s.sure {
+			members = append(members, s.member)
 		}
+	}
+	if err := p.lookFor(ctx, members); err != nil {
+		return err
 	}
 	spelt, err := p.spelt(ctx, alibis)
 	for _, s := range suspects {
-		p.reportIf(s.sure && !spelt[s.alibi], s.Finding)
+		p.reportIf(s.sure && !spelt[s.alibi] && p.words[s.member] != used, s.Finding)
 	}
 	return err
 }

@@ -79,7 +79,7 @@ func (ix *Index) closed(declaration, name string) bool {
 	return declared && (base == nil || base[1] != "" && ix.filesOf(base[1]) != nil)
 }
 
-// signs counts what marks a name as the repository's own. No one sign is right even half of the time.
+// signs counts what marks a name as the repository's own. One sign or two are often a library's too.
 func (ix *Index) signs(c claim, v *vocabulary, neighbours []string) int {
 	words := mention.Words(c.Text)
 	if v.phrases[strings.Join(words, "")] {
@@ -92,6 +92,7 @@ func (ix *Index) signs(c claim, v *vocabulary, neighbours []string) int {
 		2*familiar >= len(words)-1,
 		isType(c.Text) && v.endings[words[len(words)-1]] > 1,
 		ours > 0 && 2*ours >= len(neighbours),
+		ours > 2 && ours == len(neighbours),
 		strings.Contains(c.document.line(c.Line), c.Text+"()"),
 		ix.placed(c),
 	}, func(sign bool) bool { return sign })

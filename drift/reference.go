@@ -44,6 +44,9 @@ func (ix *Index) reference(d *Document, m mention.Mention) *reference {
 		if ref.name == "" || !ref.folder() && (ref.bare() || path.Ext(ref.name) == "") { // a route or a command
 			return nil
 		}
+		if strings.Count(ix.missingPart(ref.name), "/") > 1 { // two real folders show where it starts
+			ref.Claim = m.Claim
+		}
 	case m.Place == mention.Tree:
 		if ref.name, ref.exact = ix.treePath(d, m); ref.name == "" {
 			return nil

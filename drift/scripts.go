@@ -69,7 +69,8 @@ func (r runner) scan(ctx context.Context, p *Pass, claims []claim) {
 		}
 	}
 	claims = slices.DeleteFunc(claims, func(c claim) bool {
-		return !complete || defines(defined, c.Text) || c.Via == "make" && p.Has(c.Text) && !p.repo.IsDir(c.Text) ||
+		first, _, _ := strings.Cut(c.Text, "/") // "lint/test" may be short for two commands
+		return !complete || defines(defined, c.Text) || defines(defined, first) || c.Via == "make" && p.Has(c.Text) && !p.repo.IsDir(c.Text) ||
 			c.Via != "npm" && r.programs[0] == "npm" && p.dependsOn(files, c.Text) // these run a package's programs too
 	})
 	if len(claims) == 0 {

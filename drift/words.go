@@ -6,6 +6,7 @@ import (
 	"sync"
 
 	"github.com/lockflight/lockflight/internal/grep"
+	"github.com/lockflight/lockflight/internal/lazy"
 )
 
 // A presence is the most that the code does with a name.
@@ -52,7 +53,7 @@ func (ix *Index) lookFor(ctx context.Context, names []string) error {
 			if here[name] == used {
 				return
 			}
-			if here[name] = used; source && inRemark(text, at) {
+			if here[name] = used; inRemark(text, at, source) {
 				here[name] = recalled
 			}
 		})
@@ -64,11 +65,17 @@ func (ix *Index) lookFor(ctx context.Context, names []string) error {
 	})
 }
 
-// inRemark reports whether the start of its line puts a place in source inside a comment or a string.
-func inRemark(text []byte, at int) bool {
+var sentence = lazy.MustCompile(`[A-Za-z]+ [a-z]+ [a-z]+ `)
+
+// inRemark reports whether the start of its line puts a place inside a comment
+// or a string of source, or in a sentence of any other file.
+func inRemark(text []byte, at int, source bool) bool {
 	const reach = 300
 	before := text[max(0, at-reach):at]
 	before = bytes.TrimLeft(before[bytes.LastIndexByte(before, '\n')+1:], " \t")
+	if !source {
+		return sentence.Match(before)
+	}
 	for _, mark := range []string{"* ", "/*", "# "} {
 		if bytes.HasPrefix(before, []byte(mark)) {
 			return true

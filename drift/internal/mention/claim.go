@@ -20,7 +20,7 @@ var (
 	hedgedAfter  = cue(`\b(?:if|when|where) (?:\w+ ){0,2}(?:exists?|present|needed|missing|any|available|applicable)|\b(?:create (?:it|one|them|the|this)|optional|planned|future|will be|to be|generated|created|git-?ignored|not committed|coming soon)\b`)
 
 	deniedLead      = cue(`❌|\b(?:removed|deleted|anti-?patterns?|bad|wrong|incorrect|old way|before)\W*$`)
-	hedgedLead      = cue(`\b(?:e\.g|examples?|sample|templates?|outputs?|creat\w+|generat\w+|scaffold\w*|propos\w+|planned|future|new|your|user's|like|such as)\b`)
+	hedgedLead      = cue(`\b(?:e\.g|examples?|sample|templates?|outputs?|creat\w+|generat\w+|scaffold\w*|propos\w+|recommended|suggested|planned|future|new|your|user's|like|such as)\b`)
 	naming          = cue(`\b(?:suffix|prefix) \(e\.g|\bnaming\b|\b(?:camel|pascal|snake|kebab)[-_ ]?case\b`)
 	pointer         = cue(`\b(?:see|refer to|documented in|described in)\W*$`)
 	otherRepository = cue(`\b(?:separate|another|other|sibling|external|upstream|companion) (?:\S+ )?repo(?:sitory)?\b`)
@@ -59,7 +59,7 @@ func (p *parser) claimOf(index int, before, after string) Claim {
 }
 
 var (
-	past  = cue(`\b(?:gone|dropped|removed|deleted|retired|renamed|replac(?:ed|es)|legacy|old(?:er)?|former(?:ly)?|previous(?:ly)?|obsolete|deprecated|no longer|used to|fall(?:s|ing)? back)\b`)
+	past  = cue(`\b(?:gone|dropped|removed|deleted|retired|renamed|replac(?:ed|es)|legacy|old(?:er)?|former(?:ly)?|previous(?:ly)?|obsolete|deprecated|no longer|used to|re(?:create|introduce|vive)|fall(?:s|ing)? back)\b`)
 	names = lazy.MustCompile("`[^`]*`|\\w+(?:[-/.]\\w+)+")
 	// succeeded starts where a name ends, and matches an arrow or a table's border with other code after it.
 	succeeded = lazy.MustCompile("^[^|]*?(?:→|->|\\|) *`|^\\W*→$")
@@ -102,7 +102,7 @@ func (p *parser) blockClaim(end int) Claim {
 }
 
 var (
-	placeholder = cue(`(?:^|[^a-z])(?:foo|bar|baz|qux|acme|xxx+|xyz|abc|yyyy|nnn+|my(?:entity|feature|app|command|module|service|file|class)?|your|some|something|thing|whatever|placeholder|specific|special|another|example)(?:[^a-z]|$)|path[/_-]to|(?:^|/)new[-_]|_examples?\b|(?:file|dir|module|package|feature|component|service|tool|test|script|command|fixture)[-_]?name|[-_]name\.|(?:^|/)x\d?\.`)
+	placeholder = cue(`(?:^|[^a-z])(?:foo|bar|baz|qux|acme|xxx+|xyz|abc|yyyy|nnn+|my(?:entity|feature|app|command|module|service|file|class)?|your|some|something|thing|whatever|placeholder|specific|special|another|example)(?:[^a-z]|$)|path[/_-]to|custom_(?:component|class|type)|(?:^|/)new[-_]|_examples?\b|(?:file|dir|module|package|feature|component|service|tool|test|script|command|fixture)[-_]?name|[-_]name\.|(?:^|/)x\d?\.`)
 	// generic matches a last name whose words say only what kind of thing it is, or its place in a series.
 	generic = cue(`(?:^|/)(?:(?:tests?|spec|\d+)[-_.](?:file|name|feature|module|component|class|function)(?:\.\w+)*|(?:file|name)\d?(?:\.\w+)+|[a-z]+-\d\.\w+)$`)
 	humps   = lazy.MustCompile(`([a-z\d])([A-Z])`)

@@ -10,7 +10,7 @@ import (
 
 var (
 	codeSpan = lazy.MustCompile("``(?:[^`]|`[^`])+``|`[^`]+`")
-	link     = lazy.MustCompile(`\[([^\[\]]*)\]\(<?([^()\s<>]+)>?(?:\s+"[^"]*")?\)`)
+	link     = lazy.MustCompile(`\[([^\[\]]*[^\[\]\\]|)\]\(<?([^()\s<>]+)>?(?:\s+"[^"]*")?\)`)
 	bold     = lazy.MustCompile(`\*\*([@\w][\w./@:-]*\w)(?: v?[\d.x]+\+?)?\*\*(:?)`)
 	word     = lazy.MustCompile(`[^\s()\[\],;"'|]+`)
 	fullStop = lazy.MustCompile(`\.\s`)

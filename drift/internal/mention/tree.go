@@ -2,6 +2,7 @@ package mention
 
 import (
 	"path"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -44,6 +45,8 @@ func (p *parser) tree(start, end int, claim Claim) {
 		void bool
 	}
 	var above []level
+	// Some trees put a folder's slash before its name.
+	slashFirst := slices.ContainsFunc(p.lines[start:end], func(line string) bool { return strings.Contains(line, "─ /") })
 	for i := start; i < end; i++ {
 		m := treeEntry.FindStringSubmatch(p.lines[i])
 		if m == nil || m[2][0] == '#' || strings.Trim(m[2], "│|") == "" {
@@ -53,6 +56,9 @@ func (p *parser) tree(start, end int, claim Claim) {
 			continue // the remark above runs on
 		}
 		indent, name := utf8.RuneCountInString(m[1]), m[2]
+		if folder, ok := strings.CutPrefix(name, "/"); ok && slashFirst && path.Ext(name) == "" {
+			name = path.Clean(folder) + "/"
+		}
 		for len(above) > 0 && above[len(above)-1].indent >= indent {
 			above = above[:len(above)-1]
 		}
