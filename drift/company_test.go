@@ -79,10 +79,16 @@ func TestWhatTiesANameWithNoHistoryToTheRepository(t *testing.T) {
 		{"it has the repository's words and ending", "rules", "Heat leaves by ~UpperKilnDoor~.", "UpperKilnDoor"},
 		{"it is called beside real names", "rules", "Call ~openVent()~ and ~shutVent()~ of ~src/KilnDoor.java~.", "shutVent"},
 		{"all its neighbours are declared here", "rules", "Use ~KilnDoor~, ~SideDoor~, ~HeatPanel~ or ~BackDoor~.", "BackDoor"},
+		{"it is bold, and not plain", "rules", "**UpperKilnDoor** opens before LowerKilnDoor.", "UpperKilnDoor"},
 		{"one sign is not enough", "rules", "Throw ~IllegalStateException~ or call ~useMemo()~.", ""},
 		{"a skill names what it makes", "skills", "Heat leaves by ~UpperKilnDoor~.", ""},
 		{"it is loosely spelt", "rules", "Read ~peakHeatLog()~ in ~src/KilnDoor.java~.", ""},
 	})
+}
+
+func TestANameWithNoNeighbours(t *testing.T) {
+	t.Parallel()
+	checkCases(t, files{"KilnDoor.go": "type KilnDoor int", "SideDoor.go": ""}, []ruleCase{{"its words are enough", "rules", "Open ~UpperKilnDoor~.", "UpperKilnDoor"}})
 }
 
 func TestCommentsAndStringsDoNotKeepARemovedType(t *testing.T) {

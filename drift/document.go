@@ -35,7 +35,7 @@ type Document struct {
 	// These keep what has been worked out.
 	lines     []string
 	declared  map[string]bool
-	before    map[string]string
+	before    *oldText
 	rootVotes map[string]int
 }
 

@@ -81,11 +81,14 @@ func (ix *Index) timing(c claim, removal repo.Removal) timing {
 	return afterwards
 }
 
+// An oldText is a document as it was before a commit.
+type oldText struct{ commit, text string }
+
 // textBefore returns a document as it was before a commit. Rules are often moved to
 // another folder or another tool's file, so it looks for a file that had many of its lines.
 func (ix *Index) textBefore(d *Document, commit string) string {
-	if text, known := d.before[commit]; known {
-		return text
+	if d.before != nil && d.before.commit == commit {
+		return d.before.text
 	}
 	const fewPlaces = 8
 	h := ix.history()
@@ -111,10 +114,7 @@ func (ix *Index) textBefore(d *Document, commit string) string {
 			text = other
 		}
 	}
-	if d.before == nil {
-		d.before = map[string]string{}
-	}
-	d.before[commit] = text
+	d.before = &oldText{commit, text}
 	return text
 }
 

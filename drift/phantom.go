@@ -30,12 +30,12 @@ func (ix *Index) phantoms(ctx context.Context, missing, all []claim) (map[*claim
 		document *Document
 		number   int
 	}
-	neighbours := map[block][]string{}
+	neighbours := map[block]map[string]bool{}
 	var names, phrases []string
 	var candidates []*claim
 	for i := range missing {
 		if c := &missing[i]; ix.mayBePhantom(*c) {
-			candidates, neighbours[block{c.document, c.Block}] = append(candidates, c), nil
+			candidates, neighbours[block{c.document, c.Block}] = append(candidates, c), map[string]bool{}
 			names, phrases = append(names, c.Owner), append(append(phrases, pairs(c.Text)...), strings.Join(mention.Words(c.Text), "_"))
 		}
 	}
@@ -43,28 +43,36 @@ func (ix *Index) phantoms(ctx context.Context, missing, all []claim) (map[*claim
 		return nil, nil
 	}
 	for _, c := range all {
-		b := block{c.document, c.Block}
-		if known, wanted := neighbours[b]; wanted && ix.words[c.Text] == used && mention.Distinctive(c.Text) && !slices.Contains(known, c.Text) {
-			neighbours[b], names = append(known, c.Text), append(names, c.Text)
+		if known := neighbours[block{c.document, c.Block}]; known != nil && ix.words[c.Text] == used && mention.Distinctive(c.Text) {
+			known[c.Text], names = true, append(names, c.Text)
 		}
 	}
 	v, err := ix.vocabulary(ctx, names, phrases)
+	ours := map[block]int{}
+	for b, known := range neighbours {
+		for name := range known {
+			if v.declarations[name] != "" || ix.filesOf(name) != nil {
+				ours[b]++
+			}
+		}
+	}
 	sure := map[*claim]bool{}
 	for _, c := range candidates {
 		const enough = 3
-		if c.Owner != "" {
+		if b := (block{c.document, c.Block}); c.Owner != "" {
 			sure[c] = ix.closed(v.declarations[c.Owner], c.Owner)
 		} else {
-			sure[c] = ix.signs(*c, v, neighbours[block{c.document, c.Block}]) >= enough
+			sure[c] = ix.signs(*c, v, ours[b], len(neighbours[b])) >= enough
 		}
 	}
 	return sure, err
 }
 
 func (ix *Index) mayBePhantom(c claim) bool {
-	member := c.Owner != "" && isType(c.Owner) && len(c.Owner) > 2 && !c.document.declares(c.Owner)
-	alone := c.Owner == "" && c.Place == mention.Code && c.document.instructs() && !strings.Contains(c.Text, "_")
 	line := c.document.line(c.Line)
+	marked := c.Place == mention.Code || strings.Contains(line, "**"+c.Text+"**")
+	member := c.Owner != "" && isType(c.Owner) && len(c.Owner) > 2 && !c.document.declares(c.Owner)
+	alone := c.Owner == "" && marked && c.document.instructs() && !strings.Contains(c.Text, "_")
 	return (member || alone) && c.Claim == mention.Stated && mention.Distinctive(c.Text) && !mention.Partial(line, c.Text) && !mention.Recounts(line, c.Text) &&
 		!ix.borrowed(c.document) && !c.document.declares(c.Text)
 }
@@ -80,19 +88,19 @@ func (ix *Index) closed(declaration, name string) bool {
 }
 
 // signs counts what marks a name as the repository's own. One sign or two are often a library's too.
-func (ix *Index) signs(c claim, v *vocabulary, neighbours []string) int {
+// The code has neighbours of the names around it, and declares ours of those.
+func (ix *Index) signs(c claim, v *vocabulary, ours, neighbours int) int {
 	words := mention.Words(c.Text)
 	if v.phrases[strings.Join(words, "")] {
 		return 0 // it is a real name, loosely spelt
 	}
-	ours := count(neighbours, func(name string) bool { return v.declarations[name] != "" || ix.filesOf(name) != nil })
 	familiar := count(pairs(c.Text), func(pair string) bool { return v.phrases[strings.ReplaceAll(pair, "_", "")] })
 	return count([]bool{
 		len(words) > 2,
 		2*familiar >= len(words)-1,
 		isType(c.Text) && v.endings[words[len(words)-1]] > 1,
-		ours > 0 && 2*ours >= len(neighbours),
-		ours > 2 && ours == len(neighbours),
+		ours > 0 && 2*ours >= neighbours,
+		ours > 2 && ours == neighbours,
 		strings.Contains(c.document.line(c.Line), c.Text+"()"),
 		ix.placed(c),
 	}, func(sign bool) bool { return sign })

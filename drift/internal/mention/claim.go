@@ -74,7 +74,7 @@ func Recounts(line, name string) bool {
 
 // Partial reports whether a line has a name as a blank to fill in, or as the start of several.
 func Partial(line, name string) bool {
-	before, after, _ := strings.Cut(line, name)
+	before, after, _ := strings.Cut(strings.ReplaceAll(line, "**", ""), name)
 	return strings.HasSuffix(name, "_name") || strings.HasSuffix(before, ".<") || strings.HasSuffix(before, "{") || strings.HasPrefix(after, "{") || strings.HasPrefix(after, "*") || strings.HasPrefix(after, "_")
 }
 
@@ -102,7 +102,7 @@ func (p *parser) blockClaim(end int) Claim {
 }
 
 var (
-	placeholder = cue(`(?:^|[^a-z])(?:foo|bar|baz|qux|acme|xxx+|xyz|abc|yyyy|nnn+|my(?:entity|feature|app|command|module|service|file|class)?|your|some|something|thing|whatever|placeholder|specific|special|another|example)(?:[^a-z]|$)|path[/_-]to|custom_(?:component|class|type)|(?:^|/)new[-_]|_examples?\b|(?:file|dir|module|package|feature|component|service|tool|test|script|command|fixture)[-_]?name|[-_]name\.|(?:^|/)x\d?\.`)
+	placeholder = cue(`(?:^|[^a-z])(?:foo|bar|baz|qux|acme|xxx+|xyz|abc|yyyy|nnn+|my(?:entity|feature|app|command|module|service|file|class)?|your|some|something|thing|whatever|placeholder|specific|special|another|example)(?:[^a-z]|$)|path[/_-]to|/path/file|custom_(?:component|class|type)|(?:^|/)new[-_]|_examples?\b|(?:file|dir|module|package|feature|component|service|tool|test|script|command|fixture)[-_]?name|[-_]name\.|(?:^|/)x\d?\.`)
 	// generic matches a last name whose words say only what kind of thing it is, or its place in a series.
 	generic = cue(`(?:^|/)(?:(?:tests?|spec|\d+)[-_.](?:file|name|feature|module|component|class|function)(?:\.\w+)*|(?:file|name)\d?(?:\.\w+)+|[a-z]+-\d\.\w+)$`)
 	humps   = lazy.MustCompile(`([a-z\d])([A-Z])`)
