@@ -69,11 +69,12 @@ func TestWhatTiesANameWithNoHistoryToTheRepository(t *testing.T) {
 	t.Parallel()
 	checkCases(t, files{
 		"src/KilnDoor.java": "class KilnDoor {\n  void openVent() {}\n  int peak_heat_log;\n}", "src/SideDoor.java": "class SideDoor extends KilnDoor {}",
-		"src/HeatPanel.java": "class HeatPanel extends JPanel {}", "src/pot.py": "class ClayPot(BaseModel):\n  pass",
+		"src/HeatPanel.java": "class HeatPanel extends JPanel {}", "src/Lid.java": "class Lid {}", "src/pot.py": "class ClayPot(BaseModel):\n  pass",
 	}, []ruleCase{
 		{"its type is declared here", "skills", "Call ~KilnDoor.lockTight()~ or ~SideDoor.swingWide()~.", "lockTight swingWide"},
 		{"an example makes the type", "skills", "~~~java\nvar d = new KilnDoor();\nd.lockTight();\nother.swingWide();\n~~~", "lockTight"},
 		{"a library's base may have it", "rules", "Call ~HeatPanel.setOpaque()~ and ~ClayPot.model_dump()~.", ""},
+		{"the type's name is anyone's", "rules", "Call ~Lid.liftOff()~.", ""},
 		{"the type is a library's", "rules", "Call ~Files.readKilnDoor()~.", ""},
 		{"it starts several names", "rules", "Call ~KilnDoor.lockAll{Vents,Lids}~.", ""},
 		{"it has the repository's words and ending", "rules", "Heat leaves by ~UpperKilnDoor~.", "UpperKilnDoor"},

@@ -71,7 +71,9 @@ func (ix *Index) phantoms(ctx context.Context, missing, all []claim) (map[*claim
 func (ix *Index) mayBePhantom(c claim) bool {
 	line := c.document.line(c.Line)
 	marked := c.Place == mention.Code || strings.Contains(line, "**"+c.Text+"**")
-	member := c.Owner != "" && isType(c.Owner) && len(c.Owner) > 2 && !c.document.declares(c.Owner)
+	// Many types have a name of one word, in the repository and outside it.
+	specific := mention.Distinctive(c.Owner) || len(c.Owner) > 2 && c.Owner == strings.ToUpper(c.Owner)
+	member := specific && isType(c.Owner) && !c.document.declares(c.Owner)
 	alone := c.Owner == "" && marked && c.document.instructs() && !strings.Contains(c.Text, "_")
 	return (member || alone) && c.Claim == mention.Stated && mention.Distinctive(c.Text) && !mention.Partial(line, c.Text) && !mention.Recounts(line, c.Text) &&
 		!ix.borrowed(c.document) && !c.document.declares(c.Text)
