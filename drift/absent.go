@@ -14,10 +14,13 @@ import (
 var localFiles = lazy.MustCompile(`^\.(?:claude|cursor|vscode|codex|gemini)/(?:[^/]+\.(?:json|toml)$|agent-memory|worktrees|plans)|\.local\b|(?:^|/)\.env\b|` +
 	`(?:^|/)(?:bin|obj|dist|build|out|target|coverage|logs?|te?mp|\.?cache|node_modules)$`)
 
+// versions is a short way to name several folders, as in "driver4/5".
+var versions = lazy.MustCompile(`[A-Za-z]-?\d+(?:/v?\d+)+$`)
+
 // absent returns a suspect for a path that history does not know, if something
 // ties it to this repository.
 func (ref *reference) absent(around *company) (suspect, bool) {
-	if localFiles.MatchString(ref.name) || mention.Invented(ref.name) || ref.Place == mention.Example || path.IsAbs(ref.Text) && ref.folder() {
+	if localFiles.MatchString(ref.name) || mention.Invented(ref.name) || versions.MatchString(ref.name) || ref.Place == mention.Example || path.IsAbs(ref.Text) && ref.folder() {
 		return suspect{}, false
 	}
 	file, full := path.Ext(ref.name) != "", ref.anchor()
@@ -25,7 +28,8 @@ func (ref *reference) absent(around *company) (suspect, bool) {
 	// The reader is sent to it, or told to run it.
 	needed := file && (ref.Place == mention.Link && (full != "" || ref.Text[0] == '.' || path.Ext(ref.name) == ".md") || ref.Needed && (full != "" || ref.bare() && !ref.common()))
 	listed := around.balance >= 0 && isSource(ref.name) && ref.distinctive() && (ref.bare() || ref.Place == mention.Tree)
-	vouched := around.vouchesFor(ref)
+	// A bare name in a list is as often another project's, or a build's.
+	vouched := around.vouchesFor(ref) && (!ref.bare() || ref.Place == mention.Tree || ref.Place == mention.Link)
 	// A link is followed as it is written.
 	broken := ref.Place == mention.Link && ref.exact && len(ref.ix.repo.EndingIn(withoutDots(ref.name))) > 0
 	if full == "" && (needed || listed || vouched || broken || near != "") {
@@ -45,12 +49,16 @@ func (ref *reference) absent(around *company) (suspect, bool) {
 		s.Text += fmt.Sprintf(" It may be %s.", near)
 	}
 	s.group = ref.ix.missingPart(full)
+	if folder, ok := strings.CutSuffix(ref.name, full[len(s.group):]); ok && s.group != full && ref.Place != mention.Tree {
+		s.folder = folder
+	}
 	if ref.document.instructs() {
 		s.sure = housed || ref.Place == mention.Tree || needed || listed || near != "" || ref.distinctive() && isSource(ref.name)
 	} else { // it also names what its job makes, but that is seldom code deep in a real folder
 		s.sure = strings.Count(ref.name, "/") > 1 && (near != "" || housed && isSource(ref.name) && ref.Place != mention.Tree) || housed && ref.Needed && isSource(ref.name) && !ref.bare()
 	}
-	s.sure = (s.sure || vouched || broken || strings.EqualFold(near, full)) && !ref.state() && !ref.ix.borrowed(ref.document)
+	s.sure = (s.sure || vouched || strings.EqualFold(near, full)) && !ref.sample() || broken || ref.leadsToPage()
+	s.sure = s.sure && !ref.state() && !ref.ix.borrowed(ref.document)
 	if !file && !ref.folder() && mention.Distinctive(ref.stem()) {
 		s.member = ref.stem()
 	}
@@ -61,6 +69,21 @@ func (ref *reference) absent(around *company) (suspect, bool) {
 		}
 	}
 	return s, true
+}
+
+// sample reports whether a skill or an agent shows the path as part of what it
+// writes: in one of its assets, or in an example with a line's number.
+func (ref *reference) sample() bool {
+	d := ref.document
+	_, after, _ := strings.Cut(d.line(ref.Line), ref.Text)
+	return !d.instructs() && (strings.HasPrefix(d.Path, d.skill+"/assets/") || ref.Claim != mention.Stated && lineNumber.MatchString(after))
+}
+
+var lineNumber = lazy.MustCompile(`^:L?\d`)
+
+// leadsToPage reports whether it is a plain link up and across to another page.
+func (ref *reference) leadsToPage() bool {
+	return ref.Place == mention.Link && ref.Claim == mention.Stated && strings.HasPrefix(ref.name, "../") && path.Ext(ref.name) == ".md" && !ref.sample()
 }
 
 // twins pairs the extensions that one kind of file may have.

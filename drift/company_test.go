@@ -39,7 +39,6 @@ func TestAPathIsKnownByItsCompany(t *testing.T) {
 		{"its series is there", "skills", "- ~kiln/heat/~\n- ~kiln/pots/~\n- ~kiln/fans/~", "kiln/fans/"},
 		{"it is alone", "skills", "- ~kiln/heat/~\n\n- ~kiln/fans/~", ""},
 		{"a file is no folder", "rules", "Read ~kiln/Dial/~ and ~kiln/Dial~.", "kiln/Dial/"},
-		{"its folder is named", "skills", "Read these in ~docs/plans/~:\n- ~GLAZE_PLAN.md~\n- ~README.md~\n- ~glaze_plan.csv~", "GLAZE_PLAN.md"},
 		{"braces list it", "rules", "~~~\nkiln/\n└── {heat,fans}/\n~~~", "fans/"},
 		{"an index lists it", "rules", "|kiln/heat:{ramp.go,soak.go}", "kiln/heat/soak.go"},
 		{"a tree from the root has no short forms", "rules", "~~~\nstudio/\n├── kiln/\n├── glaze/\n└── charts/\n~~~", "charts/"},
@@ -77,19 +76,8 @@ func TestWhatTiesANameWithNoHistoryToTheRepository(t *testing.T) {
 		{"the type's name is anyone's", "rules", "Call ~Lid.liftOff()~.", ""},
 		{"the type is a library's", "rules", "Call ~Files.readKilnDoor()~.", ""},
 		{"it starts several names", "rules", "Call ~KilnDoor.lockAll{Vents,Lids}~.", ""},
-		{"it has the repository's words and ending", "rules", "Heat leaves by ~UpperKilnDoor~.", "UpperKilnDoor"},
-		{"it is called beside real names", "rules", "Call ~openVent()~ and ~shutVent()~ of ~src/KilnDoor.java~.", "shutVent"},
-		{"all its neighbours are declared here", "rules", "Use ~KilnDoor~, ~SideDoor~, ~HeatPanel~ or ~BackDoor~.", "BackDoor"},
-		{"it is bold, and not plain", "rules", "**UpperKilnDoor** opens before LowerKilnDoor.", "UpperKilnDoor"},
-		{"one sign is not enough", "rules", "Throw ~IllegalStateException~ or call ~useMemo()~.", ""},
-		{"a skill names what it makes", "skills", "Heat leaves by ~UpperKilnDoor~.", ""},
-		{"it is loosely spelt", "rules", "Read ~peakHeatLog()~ in ~src/KilnDoor.java~.", ""},
+		{"a library's name may be like ours", "rules", "Use ~KilnDoor~, ~SideDoor~, ~HeatPanel~ or ~UpperKilnDoor~.", ""},
 	})
-}
-
-func TestANameWithNoNeighbours(t *testing.T) {
-	t.Parallel()
-	checkCases(t, files{"KilnDoor.go": "type KilnDoor int", "SideDoor.go": ""}, []ruleCase{{"its words are enough", "rules", "Open ~UpperKilnDoor~.", "UpperKilnDoor"}})
 }
 
 func TestCommentsAndStringsDoNotKeepARemovedType(t *testing.T) {

@@ -1,6 +1,7 @@
 package drift
 
 import (
+	"fmt"
 	"slices"
 )
 
@@ -30,12 +31,47 @@ func (r *Report) merge(documents []*Document) {
 			kept[k], merged = len(merged), append(merged, f)
 		}
 	}
-	r.Findings = merged
+	r.Findings = byFolder(merged)
 }
 
-// Each returns the findings with one more for each copy of a file.
-func (r *Report) Each() (findings []Finding) {
-	for _, f := range r.Findings {
+// byFolder makes one finding in each file of the paths that lead into a missing
+// folder, if there are several.
+func byFolder(findings []Finding) []Finding {
+	const several = 3
+	total := map[string]int{}
+	for _, f := range findings {
+		if f.folder != "" && !f.Warning {
+			total[f.group]++
+		}
+	}
+	type key struct{ file, group string }
+	kept, folded := map[key]int{}, []Finding{}
+	for _, f := range findings {
+		if f.folder == "" || f.Warning || total[f.group] < several {
+			folded = append(folded, f)
+			continue
+		}
+		k := key{f.File, f.group}
+		if _, ok := kept[k]; !ok {
+			whole := f
+			whole.Reference, whole.Text = f.folder+"/", fmt.Sprintf("There is no folder %s, which %d references lead into.", f.group, total[f.group])
+			kept[k], folded = len(folded), append(folded, whole)
+		}
+		folded[kept[k]].parts = append(folded[kept[k]].parts, f)
+	}
+	return folded
+}
+
+// Each returns the findings with one more for each copy of a file, and with
+// the paths into a missing folder one by one.
+func (r *Report) Each() []Finding { return each(r.Findings) }
+
+func each(merged []Finding) (findings []Finding) {
+	for _, f := range merged {
+		if f.parts != nil {
+			findings = append(findings, each(f.parts)...)
+			continue
+		}
 		for _, file := range append([]string{f.File}, f.Copies...) {
 			f.File, f.Copies = file, nil
 			findings = append(findings, f)

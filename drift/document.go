@@ -48,8 +48,8 @@ func (ix *Index) files() fs.FS {
 	return ix.repo.FS()
 }
 
-// notOurs matches the folders whose context files are about something else.
-var notOurs = lazy.MustCompile(`(?i)(?:^|/)(?:vendor|third_?party|testdata|evals|_*fixtures_*|templates?)/`)
+// notOurs matches the folders whose context files are about something else, or put away.
+var notOurs = lazy.MustCompile(`(?i)(?:^|/)(?:vendor|third_?party|testdata|evals|_*fixtures_*|templates?)/|^(?:docs?/)?[._]?archived?/`)
 
 func (ix *Index) readDocuments() []*Document {
 	fsys := ix.files()

@@ -77,6 +77,10 @@ type Finding struct {
 
 	// group is shared by the findings that have one cause.
 	group string
+	// folder is the missing folder that a path leads into, as it is written.
+	folder string
+	// parts are the findings that this one stands for.
+	parts []Finding
 	// excess is how far a count is out, so that a change can be seen to add to it.
 	excess int
 	// use marks a line of code that has a deprecated pattern.

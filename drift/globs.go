@@ -6,6 +6,9 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"github.com/lockflight/lockflight/contextmgr"
+	"github.com/lockflight/lockflight/internal/lazy"
 )
 
 // globScanner checks the globs in front matter that say where a rule applies.
@@ -20,11 +23,20 @@ var globScanner = &Scanner{
 	},
 }
 
+var anyWithEnding = lazy.MustCompile(`^(?:\*\*/)?\*\.\w+$`)
+
 func scanGlobs(ctx context.Context, p *Pass, d *Document) {
-	for _, glob := range d.globs {
-		matches := func(name string) bool {
+	matcher := func(glob contextmgr.Glob) func(string) bool {
+		return func(name string) bool {
 			return glob.Match(name) || glob.Match(strings.TrimPrefix(name, d.scope+"/")) || !strings.Contains(glob.Pattern, "/") && glob.Match(path.Join(d.scope, path.Base(name)))
 		}
+	}
+	// A rule for a language lists all of its endings, used or not.
+	languageUsed := slices.ContainsFunc(d.globs, func(glob contextmgr.Glob) bool {
+		return anyWithEnding.MatchString(glob.Pattern) && slices.ContainsFunc(p.repo.Paths, matcher(glob))
+	})
+	for _, glob := range d.globs {
+		matches := matcher(glob)
 		if strings.HasPrefix(glob.Pattern, "!") || slices.ContainsFunc(p.repo.Paths, matches) || p.Ignored(path.Join(d.scope, glob.Pattern)) {
 			continue
 		}
@@ -38,6 +50,10 @@ func scanGlobs(ctx context.Context, p *Pass, d *Document) {
 			removal, _ := p.history().Removal(ctx, removed[i])
 			f.Text, f.Commit, f.Warning = f.Text+" "+gone(removed[i], removal), removal.Commit, false
 		}
-		p.Report(f)
+		if languageUsed && anyWithEnding.MatchString(glob.Pattern) {
+			p.reportIf(false, f)
+		} else {
+			p.Report(f)
+		}
 	}
 }

@@ -82,7 +82,12 @@ func (p *Pass) suspects(ctx context.Context, d *Document) []suspect {
 		if p.Strict || d.instructs() {
 			p.Notef("%s may describe another project: most of its paths were never here.", d.Path)
 		}
-		return proven
+		// A folder that did hold one of them is this project's.
+		held := map[string]bool{}
+		for _, s := range proven {
+			held[path.Dir(s.Reference)] = s.sure && strings.Count(s.Reference, "/") > 1
+		}
+		unproven = slices.DeleteFunc(unproven, func(s suspect) bool { return !held[path.Dir(s.Reference)] })
 	}
 	return append(proven, unproven...)
 }

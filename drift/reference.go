@@ -70,10 +70,16 @@ func (ix *Index) reference(d *Document, m mention.Mention) *reference {
 func (ix *Index) treePath(d *Document, m mention.Mention) (name string, rooted bool) {
 	name = path.Join(m.Dir, m.Text)
 	top, rest, _ := strings.Cut(name, "/")
-	switch {
+	switch ends := ix.repo.EndingIn(top); {
+	case m.Dir != "" && len(ends) > 0 && !slices.ContainsFunc(ends, ix.repo.IsDir):
+		// Under a solution are its projects, wherever they are. Under source is what it declares or calls.
+		if isSource(top) {
+			return "", false
+		}
+		return rest, false
 	case ix.standsForRoot(d, top):
 		return rest, true
-	case len(ix.repo.EndingIn(top)) > 0 || m.Dir == "" && rest != "" || ix.history().Had(top):
+	case len(ends) > 0 || m.Dir == "" && rest != "" || ix.history().Had(top):
 		return name, false
 	}
 	return "", false

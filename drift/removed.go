@@ -50,6 +50,9 @@ func (ref *reference) removed(ctx context.Context, around *company) (suspect, bo
 			s.alibi = ""
 		}
 	}
+	if s.sure && ref.Place != mention.Link && !isSource(was) && h.Fleeting(was) {
+		s.sure = false
+	}
 	if ref.state() {
 		s.alibi = path.Base(ref.name)
 	}

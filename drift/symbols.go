@@ -71,7 +71,7 @@ func scanSymbols(ctx context.Context, p *Pass) error {
 			missing = append(missing, c)
 		}
 	}
-	sure, err := p.phantoms(ctx, missing, claims)
+	sure, err := p.phantoms(ctx, missing)
 	for i, c := range missing {
 		if sure := sure[&missing[i]]; sure || p.Strict && c.Place != mention.Prose && !c.document.declares(c.Text) && (isType(c.Text) || c.Place == mention.Code && p.placed(c)) {
 			p.reportIf(sure, c.finding(fmt.Sprintf("%s is nowhere in the code.", c.Text)))

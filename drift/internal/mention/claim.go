@@ -14,13 +14,15 @@ var (
 	deniedBefore = cue(`(?:\b(?:never|not|no|don't|avoid|without|instead of|rather than|formerly|previously|former|replaces|replaced|supersedes|removed|deleted|deprecated|(?:renamed|moved|migrated|ported) from|was|used to)\b(?:[\s*_]+[^\s,:—–]+){0,4}[\s*_("']*|(?:❌|✗|\b(?:bad|wrong|before)\W*:).*)$`)
 	// keptBefore is a ban that takes the thing's existence for granted.
 	keptBefore  = cue(`\b(?:edit|modify|touch|change|delete|remove|forget|skip|bypass|hand-edit)\b(?:\s+\S+){0,3}\s*$`)
-	deniedAfter = cue(`^(?:\W+\w+){0,3}?\W+(?:(?:was|were|been|is|are)\s+(?:\w+\s+)?(?:removed|deleted|gone|renamed|moved|replaced|retired|dropped)|no longer|(?:does not|doesn't|do not|don't) exist)\b|^\W*\((?:removed|deleted)`)
+	deniedAfter = cue(`^(?:\W+\w+){0,3}?\W+(?:(?:was|were|been|is|are)\s+(?:\w+\s+)?(?:removed|deleted|gone|renamed|moved|replaced|retired|dropped)|no longer|(?:does not|doesn't|do not|don't) exist|` +
+		`(?:is|are)(?: not|n't) (?:a dependency|dependencies|(?:in|part of) th(?:is|e) repo\w*|tracked|committed|checked in)|(?:is|are) (?:untracked|excluded from (?:git|\w+ control)))\b|^\W*\((?:removed|deleted)`)
 
 	hedgedBefore = cue(`\b(?:e\.g|eg|i\.e|examples?|for instance|such as|like|say|if|when|whether|custom|future|planned|would|could|might|may)\b|\b(?:creat\w+|new|generat(?:es?|ing)|generated (?:in|into|to|at|under)|writes?|written|sav\w+|outputs?|produces?|emits?|put|place|stor\w+|named?|scaffold\w*|cop(?:y|ies)|add an?|becomes?|artifacts?|reports?)\b(?:\s+\S+){0,7}\s*$|(?:→|->)\s*$`)
 	hedgedAfter  = cue(`\b(?:if|when|where) (?:\w+ ){0,2}(?:exists?|present|needed|missing|any|available|applicable)|\b(?:create (?:it|one|them|the|this)|optional|planned|future|will be|to be|generated|created|git-?ignored|not committed|coming soon)\b`)
 
 	deniedLead      = cue(`❌|\b(?:removed|deleted|anti-?patterns?|bad|wrong|incorrect|old way|before)\W*$`)
 	hedgedLead      = cue(`\b(?:e\.g|examples?|sample|templates?|outputs?|creat\w+|generat\w+|scaffold\w*|propos\w+|recommended|suggested|planned|future|new|your|user's|like|such as)\b`)
+	sampleHeading   = cue(`\b(?:examples?|samples?)\b`)
 	naming          = cue(`\b(?:suffix|prefix) \(e\.g|\bnaming\b|\b(?:camel|pascal|snake|kebab)[-_ ]?case\b`)
 	pointer         = cue(`\b(?:see|refer to|documented in|described in)\W*$`)
 	otherRepository = cue(`\b(?:separate|another|other|sibling|external|upstream|companion) (?:\S+ )?repo(?:sitory)?\b`)
@@ -54,6 +56,8 @@ func (p *parser) claimOf(index int, before, after string) Claim {
 		return Hedged
 	case listItem.MatchString(p.lines[index]):
 		return p.leadClaim()
+	case sampleHeading.MatchString(p.heading):
+		return Hedged
 	}
 	return Stated
 }
@@ -105,10 +109,12 @@ var (
 	placeholder = cue(`(?:^|[^a-z])(?:foo|bar|baz|qux|acme|xxx+|xyz|abc|yyyy|nnn+|my(?:entity|feature|app|command|module|service|file|class)?|your|some|something|thing|whatever|placeholder|specific|special|another|example)(?:[^a-z]|$)|path[/_-]to|/path/file|custom_(?:component|class|type)|(?:^|/)new[-_]|_examples?\b|(?:file|dir|module|package|feature|component|service|tool|test|script|command|fixture)[-_]?name|[-_]name\.|(?:^|/)x\d?\.`)
 	// generic matches a last name whose words say only what kind of thing it is, or its place in a series.
 	generic = cue(`(?:^|/)(?:(?:tests?|spec|\d+)[-_.](?:file|name|feature|module|component|class|function)(?:\.\w+)*|(?:file|name)\d?(?:\.\w+)+|[a-z]+-\d\.\w+)$`)
-	humps   = lazy.MustCompile(`([a-z\d])([A-Z])`)
+	// variable is a capital that stands for any word or number.
+	variable = lazy.MustCompile(`[a-z][/_-][XYN](?:[./_-]|$)`)
+	humps    = lazy.MustCompile(`([a-z\d])([A-Z])`)
 )
 
 // Invented reports whether a name looks made up for an example.
 func Invented(name string) bool {
-	return generic.MatchString(name) || placeholder.MatchString(humps.ReplaceAllString(name, "${1}_$2"))
+	return generic.MatchString(name) || variable.MatchString(name) || placeholder.MatchString(humps.ReplaceAllString(name, "${1}_$2"))
 }

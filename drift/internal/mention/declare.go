@@ -45,16 +45,6 @@ func Sets(line, name string) bool {
 	return ok && value.MatchString(rest)
 }
 
-var (
-	wordOfName = lazy.MustCompile(`[A-Z]?[a-z]+\d*|[A-Z]+\d*`)
-	acronym    = lazy.MustCompile(`([A-Z])([A-Z][a-z])`)
-)
-
-// Words returns the words of a name, in lower case.
-func Words(name string) []string {
-	return strings.Fields(strings.ToLower(strings.Join(wordOfName.FindAllString(acronym.ReplaceAllString(name, "${1}_$2"), -1), " ")))
-}
-
 // Distinctive reports whether a name is made of several words, as in
 // orderTotal, OrderTotal or order_total, and so is unlikely to be anyone's.
 func Distinctive(name string) bool {

@@ -84,7 +84,9 @@ type parser struct {
 var (
 	fenceStart = lazy.MustCompile("^[\\s>]*(?:[-*] |\\d+\\. )?(`{3,}|~{3,})\\s*([\\w#+-]*)[^`]*$")
 	// A caption is a comment that says which file an example is from.
-	caption  = lazy.MustCompile(`^\s*(?://|#|--)\s*(?:(?i:file|in|from|see|example):? +)?(\S+/\S+\.\w+)\s*(?:$| [-(—])`)
+	caption = lazy.MustCompile(`^\s*(?://|#|--)\s*(?:(?i:file|in|from|see|example):? +)?(\S+/\S+\.\w+)\s*(?:$| [-(—])`)
+	// A printed line is a program's, and starts with a tag or a tick.
+	printed  = lazy.MustCompile(`^\s*(?:\[[\w+!*:. -]*[\w+!*]\] |[✓✔✗✘⚠ℹ])`)
 	listItem = lazy.MustCompile(`^\s*(?:[-*+] |\d+[.)] |\|)`)
 )
 
@@ -176,7 +178,9 @@ func (p *parser) fence(language string, start, end int) {
 		}
 		var s shell
 		for i := start; i < end; i++ {
-			p.command(&s, i, p.lines[i], claim)
+			if !printed.MatchString(p.lines[i]) {
+				p.command(&s, i, p.lines[i], claim)
+			}
 		}
 	case "yaml", "yml":
 		p.pipeline(start, end, claim)
