@@ -2,6 +2,7 @@ package bench
 
 import (
 	"context"
+	"fmt"
 	"sync"
 	"testing"
 	"time"
@@ -17,8 +18,13 @@ import (
 // BenchmarkEngine reports the time in which a run waited for the engine alone,
 // as a share of the time in which a model or a command was at work.
 func BenchmarkEngine(b *testing.B) {
+	for _, files := range []int{200, 20_000} {
+		b.Run(fmt.Sprint("files=", files), func(b *testing.B) { timeEngine(b, Workload{Files: files}) })
+	}
+}
+
+func timeEngine(b *testing.B, w Workload) {
 	const reply = 2 * time.Second
-	w := Workload{Files: 20_000}
 	dir := w.Repo(b)
 	testenv.Git(b, dir, "gc", "--quiet") // as a clone is
 	box, err := sandbox.Auto()

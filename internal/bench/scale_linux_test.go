@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"runtime/debug"
 	"strconv"
+	"syscall"
 	"testing"
 	"time"
 
@@ -24,6 +25,7 @@ func BenchmarkGrowth(b *testing.B) {
 			b.ReportMetric(whole.peak, "peak-MB")
 			b.ReportMetric(whole.disk, "disk-MB")
 			b.ReportMetric(whole.seconds/tenth.seconds, "time-×")
+			b.ReportMetric(whole.cpu/tenth.cpu, "cpu-×")
 			b.ReportMetric(whole.added/tenth.added, "memory-×")
 			b.ReportMetric(whole.disk/tenth.disk, "disk-×")
 		}
@@ -39,6 +41,8 @@ func BenchmarkGrowth(b *testing.B) {
 // A footprint is in seconds and megabytes.
 type footprint struct {
 	seconds float64
+	// cpu includes that of git and the checks.
+	cpu float64
 	// peak is this process's resident memory at its most, and added the part that the job brought.
 	peak, added float64
 	// disk is what the state and the repository grew by.
@@ -51,7 +55,7 @@ func deliverAtOnce(b *testing.B, w Workload, runs int) footprint {
 	engine := Open(b, dir, opts)
 	debug.FreeOSMemory()
 	require.NoError(b, os.WriteFile("/proc/self/clear_refs", []byte("5"), 0)) // which resets the peak
-	memory, disk, start := peakMemory(b), diskUsed(b, dir, opts.Home), time.Now()
+	memory, disk, cpu, start := peakMemory(b), diskUsed(b, dir, opts.Home), cpuUsed(b), time.Now()
 	var all errgroup.Group
 	for n := range runs {
 		all.Go(func() error {
@@ -61,7 +65,16 @@ func deliverAtOnce(b *testing.B, w Workload, runs int) footprint {
 	}
 	require.NoError(b, all.Wait())
 	seconds, peak := time.Since(start).Seconds(), peakMemory(b)
-	return footprint{seconds, peak, peak - memory, diskUsed(b, dir, opts.Home) - disk}
+	return footprint{seconds, cpuUsed(b) - cpu, peak, peak - memory, diskUsed(b, dir, opts.Home) - disk}
+}
+
+func cpuUsed(b *testing.B) (seconds float64) {
+	for _, who := range []int{syscall.RUSAGE_SELF, syscall.RUSAGE_CHILDREN} {
+		var usage syscall.Rusage
+		require.NoError(b, syscall.Getrusage(who, &usage))
+		seconds += time.Duration(usage.Utime.Nano() + usage.Stime.Nano()).Seconds()
+	}
+	return seconds
 }
 
 func peakMemory(b *testing.B) float64 {
