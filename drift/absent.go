@@ -28,10 +28,11 @@ func (ref *reference) absent(around *company) (suspect, bool) {
 	// The reader is sent to it, or told to run it.
 	needed := file && (ref.Place == mention.Link && (full != "" || ref.Text[0] == '.' || path.Ext(ref.name) == ".md") || ref.Needed && (full != "" || ref.bare() && !ref.common()))
 	listed := around.balance >= 0 && isSource(ref.name) && ref.distinctive() && (ref.bare() || ref.Place == mention.Tree)
-	// A bare name in a list is as often another project's, or a build's.
-	vouched := around.vouchesFor(ref) && (!ref.bare() || ref.Place == mention.Tree || ref.Place == mention.Link)
+	vouched := around.vouchesFor(ref)
 	// A link is followed as it is written.
 	broken := ref.Place == mention.Link && ref.exact && len(ref.ix.repo.EndingIn(withoutDots(ref.name))) > 0
+	// A bare name with only its company to show is as often another project's, or a build's.
+	weak := ref.bare() && ref.Place != mention.Tree && ref.Place != mention.Link && !needed && !listed && near == ""
 	if full == "" && (needed || listed || vouched || broken || near != "") {
 		full = path.Join(ref.bases[0], ref.name)
 	}
@@ -58,7 +59,7 @@ func (ref *reference) absent(around *company) (suspect, bool) {
 		s.sure = strings.Count(ref.name, "/") > 1 && (near != "" || housed && isSource(ref.name) && ref.Place != mention.Tree) || housed && ref.Needed && isSource(ref.name) && !ref.bare()
 	}
 	s.sure = (s.sure || vouched || strings.EqualFold(near, full)) && !ref.sample() || broken || ref.leadsToPage()
-	s.sure = s.sure && !ref.state() && !ref.ix.borrowed(ref.document)
+	s.sure = s.sure && !weak && !ref.state() && !ref.ix.borrowed(ref.document)
 	if !file && !ref.folder() && mention.Distinctive(ref.stem()) {
 		s.member = ref.stem()
 	}

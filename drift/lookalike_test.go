@@ -23,13 +23,19 @@ func TestWhatOnlyLooksLikeAMissingPath(t *testing.T) {
 		{"a source file is no folder", "rules", "~~~\nramp.go\n├── heat.up\n└── heat.down\n~~~", ""},
 		{"it is two versions", "rules", "Read ~probe4/5/~ and ~probe4/wires/~.", "probe4/wires/"},
 		{"a capital is a blank", "rules", "Read ~kiln/heat/ramp_X.go~ and ~kiln/heat/ramp_up.go~.", "kiln/heat/ramp_up.go"},
-		{"a bare name has only company", "rules", "- ~heat/~\n- ~pots/~\n- ~fans/~", ""},
 		{"it is said to be untracked", "rules", "~kiln/cones/~ is excluded from version control.\n\n~kiln/ash/~ is not tracked.\n\n~kiln/fans/~ is not fast.", "kiln/fans/"},
 		{"its section is an example", "rules", "## Worked example\n\nOpen ~kiln/heat/soak.go~.\n\n## Cooling\n\nOpen ~kiln/heat/cool.go~.", "kiln/heat/cool.go"},
 		{"a sample cites a line", "skills", "## Sample verdict\n\nProof: kiln/heat/gas/ramp.go:12", ""},
 		{"a program printed it", "rules", "~~~\n[done] wrote kiln/heat/soak.go\ncat kiln/heat/cool.go\n~~~", "kiln/heat/cool.go"},
 		{"a link to another page leads nowhere", "skills", "Follow [the steps](../firing/STEPS.md).", "../firing/STEPS.md"},
 	})
+}
+
+func TestABareNameWithOnlyCompanyNeedsStrict(t *testing.T) {
+	t.Parallel()
+	dir := testenv.Repo(t, files{"heat/a.go": "", "pots/a.go": "", "AGENTS.md": "- `heat/`\n- `pots/`\n- `fans/`\n"})
+	assert.Empty(t, scan(t, dir, nil).Findings)
+	assert.Equal(t, []string{"fans/"}, references(scan(t, dir, &drift.Options{Strict: true})))
 }
 
 func TestAssetsAndArchivesDoNotSayHowThingsAre(t *testing.T) {

@@ -87,7 +87,7 @@ func (ix *Index) meant(c claim, t repo.Trace, declared bool) bool {
 	switch when := ix.timing(c, t.Removal); {
 	case when == knowingly:
 		return false
-	case ix.words[c.Text] == recalled && !(declared && distinct && (isType(c.Text) || when > afterwards)):
+	case ix.words[c.Text] == recalled && (!declared || !distinct || !isType(c.Text) && when <= afterwards):
 		return false
 	case !declared: // a field, a key or a parameter, which may be a library's
 		return when > afterwards && distinct && !borrowed && inSpan && c.Claim == mention.Stated
