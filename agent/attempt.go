@@ -5,12 +5,12 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"regexp"
 
 	"github.com/lockflight/lockflight/agent/workspace"
 	"github.com/lockflight/lockflight/handoff"
 	"github.com/lockflight/lockflight/handoff/journal"
 	"github.com/lockflight/lockflight/handoff/plain"
+	"github.com/lockflight/lockflight/internal/lazy"
 )
 
 // attempt runs the agent once, and compares the files with its policy.
@@ -94,7 +94,7 @@ func forbidden(agent string, undone []workspace.Violation) error {
 	return fmt.Errorf("files changed outside any step while %s ran: %s (the files as they were are in %s)", agent, undone[0], undone[0].Saved)
 }
 
-var jsonString = regexp.MustCompile(`"(?:[^"\\]|\\.)*"`)
+var jsonString = lazy.MustCompile(`"(?:[^"\\]|\\.)*"`)
 
 // encodeMasked masks each string as it reads, not as JSON escapes it.
 func encodeMasked[T handoff.Handoff](h T) (json.RawMessage, error) {

@@ -6,13 +6,13 @@ import (
 	"io"
 	"io/fs"
 	"path"
-	"regexp"
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
 	"go.yaml.in/yaml/v3"
 
 	"github.com/lockflight/lockflight/handoff/plain"
+	"github.com/lockflight/lockflight/internal/lazy"
 )
 
 // Tier is how much model an agent's job needs. Users map tiers to models.
@@ -55,7 +55,7 @@ type Definition struct {
 	MaxTurns int `yaml:"max_turns"`
 }
 
-var agentName = regexp.MustCompile(`^[a-z0-9][a-z0-9_-]{0,63}$`)
+var agentName = lazy.MustCompile(`^[a-z0-9][a-z0-9_-]{0,63}$`)
 
 // Validate returns what is wrong with the definition, if anything.
 func (d Definition) Validate() error {
@@ -91,7 +91,7 @@ func LoadDefinition(fsys fs.FS, file string) (Definition, error) {
 	return d, nil
 }
 
-var frontMatter = regexp.MustCompile(`(?s)\A(\s*)---[ \t]*(\n(?:.*?\n)??)---[ \t]*(?:\n|\z)(.*)`)
+var frontMatter = lazy.MustCompile(`(?s)\A(\s*)---[ \t]*(\n(?:.*?\n)??)---[ \t]*(?:\n|\z)(.*)`)
 
 // yamlWords puts the parser's errors in the terms of the file.
 var yamlWords = strings.NewReplacer("yaml: unmarshal errors: ", "",

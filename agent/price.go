@@ -2,7 +2,8 @@ package agent
 
 import (
 	"cmp"
-	"regexp"
+
+	"github.com/lockflight/lockflight/internal/lazy"
 )
 
 // A Price is what a model costs, in US dollars per million tokens.
@@ -31,7 +32,7 @@ func (p Price) Cost(u Usage) float64 {
 // overrides the built-in table, which is dated [PricesDate].
 type Prices map[string]Price
 
-var snapshotDate = regexp.MustCompile(`-20\d\d-?\d\d-?\d\d$`)
+var snapshotDate = lazy.MustCompile(`-20\d\d-?\d\d-?\d\d$`)
 
 // Of returns a model's price. A dated snapshot that has no price of its own
 // has its model's. No other name is guessed at.

@@ -5,8 +5,9 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"regexp"
 	"strings"
+
+	"github.com/lockflight/lockflight/internal/lazy"
 )
 
 // maxDepth bounds how deeply a value's lists and objects may nest.
@@ -90,7 +91,7 @@ func parseObject(dec *json.Decoder, path []string) (any, error) {
 }
 
 // fenced runs from the first line that opens a code block to the last fence.
-var fenced = regexp.MustCompile("(?ms)^[ \\t]*```.*```")
+var fenced = lazy.MustCompile("(?ms)^[ \\t]*```.*```")
 
 // unwrap returns the one JSON object inside prose or a fence, or text as it is.
 // Two objects that are both fenced, or both bare, are ambiguous and stay invalid.

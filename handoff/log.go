@@ -9,10 +9,10 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"regexp"
 
 	"github.com/lockflight/lockflight/handoff/plain"
 	"github.com/lockflight/lockflight/internal/atomicfile"
+	"github.com/lockflight/lockflight/internal/lazy"
 )
 
 // logFormat is the version of the files in a handoff log.
@@ -25,7 +25,7 @@ type entry struct {
 	Handoff json.RawMessage `json:"handoff"`
 }
 
-var logName = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9_-]*$`)
+var logName = lazy.MustCompile(`^[A-Za-z0-9][A-Za-z0-9_-]*$`)
 
 // Save writes h to the log in dir as NAME.json, and its schema as
 // KIND.schema.json. A different handoff that had the name before is kept as

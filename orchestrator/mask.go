@@ -2,12 +2,12 @@ package orchestrator
 
 import (
 	"encoding/json"
-	"regexp"
 
 	"github.com/lockflight/lockflight/handoff/plain"
+	"github.com/lockflight/lockflight/internal/lazy"
 )
 
-var jsonString = regexp.MustCompile(`"(?:[^"\\]|\\.)*"`)
+var jsonString = lazy.MustCompile(`"(?:[^"\\]|\\.)*"`)
 
 // maskJSON masks the secrets in each string of a JSON value.
 func maskJSON(data json.RawMessage) (_ json.RawMessage, err error) {

@@ -2,12 +2,12 @@ package orchestrator
 
 import (
 	"context"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
 
 	"github.com/lockflight/lockflight/handoff/journal"
+	"github.com/lockflight/lockflight/internal/lazy"
 )
 
 // A sharing hold stores the trees and commits that a record names before the
@@ -30,7 +30,7 @@ const (
 )
 
 // objectID matches a JSON string that could be the id of a tree or a commit.
-var objectID = regexp.MustCompile(`"([0-9a-f]{40}|[0-9a-f]{64})"`)
+var objectID = lazy.MustCompile(`"([0-9a-f]{40}|[0-9a-f]{64})"`)
 
 func (s *sharing) Append(ctx context.Context, r journal.Record) error {
 	base := s.p.current().Base.Commit

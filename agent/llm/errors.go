@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
-	"regexp"
 	"strconv"
 	"strings"
 	"time"
@@ -12,6 +11,7 @@ import (
 	"github.com/tmc/langchaingo/llms"
 
 	"github.com/lockflight/lockflight/handoff/plain"
+	"github.com/lockflight/lockflight/internal/lazy"
 )
 
 // A StatusError is a provider's refusal of a request. A model returns one so
@@ -85,11 +85,11 @@ func (m masked) Unwrap() error { return m.error }
 
 var (
 	// Providers share no code for these, so their words are matched.
-	overflowWords = regexp.MustCompile(`(?i)context[ _](length|window|size|limit)|(prompt|input) is too long|` +
+	overflowWords = lazy.MustCompile(`(?i)context[ _](length|window|size|limit)|(prompt|input) is too long|` +
 		`input token count.*exceeds|exceeds? the (configured )?(maximum|limit).*tokens|maximum prompt length|reduce the length of the messages`)
-	quotaWords = regexp.MustCompile(`(?i)insufficient_quota|billing_(error|hard_limit)|credit balance is too low|usage limits|spend_limit|PerDay`)
+	quotaWords = lazy.MustCompile(`(?i)insufficient_quota|billing_(error|hard_limit)|credit balance is too low|usage limits|spend_limit|PerDay`)
 	// langchaingo's own clients give the status only in words.
-	statusWords = regexp.MustCompile(`status code: (\d{3})`)
+	statusWords = lazy.MustCompile(`status code: (\d{3})`)
 )
 
 // statusOf returns the refusal in err, whose Status is 0 if there is none.

@@ -3,14 +3,15 @@ package llm
 import (
 	"context"
 	"net/http"
-	"regexp"
 	"slices"
 
 	"github.com/tmc/langchaingo/llms"
+
+	"github.com/lockflight/lockflight/internal/lazy"
 )
 
 // No provider says beforehand which models take pictures, or has a code for it.
-var pictureWords = regexp.MustCompile(`(?i)image|vision|multi-?modal`)
+var pictureWords = lazy.MustCompile(`(?i)image|vision|multi-?modal`)
 
 // generate asks the model, and once it has refused a picture, asks without them.
 func (c *conversation) generate(ctx context.Context, messages []llms.MessageContent) (*llms.ContentResponse, error) {

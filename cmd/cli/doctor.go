@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -20,6 +19,7 @@ import (
 	"github.com/lockflight/lockflight/cmd/cli/config"
 	"github.com/lockflight/lockflight/cmd/cli/screen"
 	"github.com/lockflight/lockflight/gate"
+	"github.com/lockflight/lockflight/internal/lazy"
 	"github.com/lockflight/lockflight/orchestrator"
 )
 
@@ -169,7 +169,7 @@ func tryIn(ctx context.Context, box sandbox.Sandbox, line string) (string, error
 }
 
 // programName matches a line that starts with a program to be found on PATH.
-var programName = regexp.MustCompile(`^(\w[\w.-]*)(?:\s|$)`)
+var programName = lazy.MustCompile(`^(\w[\w.-]*)(?:\s|$)`)
 
 func examineChecks(ctx context.Context, p *patient) (string, error) {
 	if p.base.Commit == "" || p.cfg == nil || p.box == nil {

@@ -4,11 +4,11 @@ import (
 	"cmp"
 	"context"
 	"net/url"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/lockflight/lockflight/cmd/cli/config"
+	"github.com/lockflight/lockflight/internal/lazy"
 	"github.com/lockflight/lockflight/orchestrator"
 	"github.com/lockflight/lockflight/orchestrator/tracker/ado"
 	"github.com/lockflight/lockflight/orchestrator/tracker/github"
@@ -44,9 +44,9 @@ func remoteOf(ctx context.Context, c checkout, name string) (remote, error) {
 
 var (
 	// scpLike matches user@host:path. A single letter is a Windows drive.
-	scpLike = regexp.MustCompile(`^((?:[^@/:]+@)?[^@/:\\]{2,}):/?([^/].*)$`)
+	scpLike = lazy.MustCompile(`^((?:[^@/:]+@)?[^@/:\\]{2,}):/?([^/].*)$`)
 	// githubAlias matches GitHub's other names, and the usual aliases in an SSH configuration.
-	githubAlias = regexp.MustCompile(`^(?:(?:www\.|ssh\.)?github\.com|github(?:\.com)?(?:[-_][\w-]+)?)$`)
+	githubAlias = lazy.MustCompile(`^(?:(?:www\.|ssh\.)?github\.com|github(?:\.com)?(?:[-_][\w-]+)?)$`)
 )
 
 // split returns the web address that the remote suggests, and its "owner/name".

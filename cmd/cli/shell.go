@@ -5,12 +5,12 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"regexp"
 	"runtime"
 	"runtime/debug"
 	"strings"
 
 	"github.com/lockflight/lockflight/cmd/cli/screen"
+	"github.com/lockflight/lockflight/internal/lazy"
 )
 
 // invocation returns the shortest words that start the running program.
@@ -35,7 +35,7 @@ func sameFile(a, b string) bool {
 	return firstErr == nil && secondErr == nil && os.SameFile(first, second)
 }
 
-var bareWord = regexp.MustCompile(`^[\pL\pN_./:=+-]+$`)
+var bareWord = lazy.MustCompile(`^[\pL\pN_./:=+-]+$`)
 
 // quote returns a word as the user's shell needs it.
 func quote(word string) string {

@@ -9,11 +9,11 @@ import (
 	"net/url"
 	"os"
 	"os/exec"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
 
+	"github.com/lockflight/lockflight/internal/lazy"
 	"github.com/lockflight/lockflight/orchestrator/tracker/github"
 )
 
@@ -25,16 +25,16 @@ var errNoToken = errors.New("there is no token")
 type hosts struct {
 	service string
 	// vendor matches the hosts that the service's maker runs.
-	vendor *regexp.Regexp
+	vendor lazy.Regexp
 	// variables name the user's own servers. The first is the one to suggest.
 	variables []string
 }
 
 var (
-	githubHosts  = hosts{"GitHub", regexp.MustCompile(`^(?:github\.com|[\w-]+\.ghe\.com)$`), []string{"GH_HOST", "GITHUB_SERVER_URL"}}
+	githubHosts  = hosts{"GitHub", lazy.MustCompile(`^(?:github\.com|[\w-]+\.ghe\.com)$`), []string{"GH_HOST", "GITHUB_SERVER_URL"}}
 	giteaHosts   = hosts{"Gitea", nil, []string{"GITEA_URL"}}
-	adoHosts     = hosts{"Azure DevOps", regexp.MustCompile(`^(?:dev\.azure\.com|[\w-]+\.visualstudio\.com)$`), []string{"AZURE_DEVOPS_URL", "SYSTEM_COLLECTIONURI"}}
-	zendeskHosts = hosts{"Zendesk", regexp.MustCompile(`^[\w-]+\.zendesk\.com$`), []string{"ZENDESK_URL"}}
+	adoHosts     = hosts{"Azure DevOps", lazy.MustCompile(`^(?:dev\.azure\.com|[\w-]+\.visualstudio\.com)$`), []string{"AZURE_DEVOPS_URL", "SYSTEM_COLLECTIONURI"}}
+	zendeskHosts = hosts{"Zendesk", lazy.MustCompile(`^[\w-]+\.zendesk\.com$`), []string{"ZENDESK_URL"}}
 )
 
 // siteOf returns an address with its host in lower case and no default port, or an empty one.

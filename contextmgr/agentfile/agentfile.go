@@ -14,7 +14,6 @@ import (
 	"fmt"
 	"io/fs"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -22,6 +21,7 @@ import (
 	"github.com/lockflight/lockflight/contextmgr/internal/front"
 	"github.com/lockflight/lockflight/contextmgr/internal/tree"
 	"github.com/lockflight/lockflight/handoff/plain"
+	"github.com/lockflight/lockflight/internal/lazy"
 )
 
 // Side is an editor's format.
@@ -128,7 +128,7 @@ func Read(fsys fs.FS, name string) (Agent, error) {
 	return a, err
 }
 
-var notInSlug = regexp.MustCompile(`[^a-z0-9]+`)
+var notInSlug = lazy.MustCompile(`[^a-z0-9]+`)
 
 func slug(name string) string {
 	name = notInSlug.ReplaceAllString(strings.ToLower(name), "-")
@@ -193,7 +193,7 @@ func listOf(doc front.Document, key string) []string {
 	return items
 }
 
-var buriedTools = regexp.MustCompile(`(?im)^\s*(?:disallowed)?tools\b\s*[:=\[]`)
+var buriedTools = lazy.MustCompile(`(?im)^\s*(?:disallowed)?tools\b\s*[:=\[]`)
 
 // unreadableTools says where and why the file's limits on tools are in doubt.
 func unreadableTools(doc front.Document) (line int, fault string) {

@@ -1,9 +1,10 @@
 package agentfile
 
 import (
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/lockflight/lockflight/internal/lazy"
 )
 
 // fromCopilot holds what each of Copilot's names, in lower case, grants in Claude's words.
@@ -32,8 +33,8 @@ var (
 	olderNames  = map[string]string{"Task": "Agent", "MultiEdit": "Edit"}
 	// toolSets look like servers in a Copilot name, and are built in.
 	toolSets    = []string{"read", "search", "edit", "execute", "web", "agent", "todo", "vscode", "browser", "runcommands", "runtasks"}
-	copilotMCP  = regexp.MustCompile(`^([\w-]+)/([\w-]+|\*)$`)
-	claudeMCP   = regexp.MustCompile(`^mcp__([\w-]+?)(?:__([\w-]+|\*))?$`)
+	copilotMCP  = lazy.MustCompile(`^([\w-]+)/([\w-]+|\*)$`)
+	claudeMCP   = lazy.MustCompile(`^mcp__([\w-]+?)(?:__([\w-]+|\*))?$`)
 	harmlessSet = []string{"Read", "Grep", "Glob", "WebFetch", "WebSearch", "TodoWrite"}
 )
 

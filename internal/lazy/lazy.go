@@ -103,3 +103,13 @@ func (r Regexp) ReplaceAllStringFunc(s string, with func(string) string) string 
 func (r Regexp) Split(s string, n int) []string {
 	return r().Split(s, n)
 }
+
+// Find is [regexp.Regexp.Find].
+func (r Regexp) Find(b []byte) []byte {
+	return r().Find(b)
+}
+
+// ReplaceAllFunc is [regexp.Regexp.ReplaceAllFunc].
+func (r Regexp) ReplaceAllFunc(b []byte, with func([]byte) []byte) []byte {
+	return r().ReplaceAllFunc(b, with)
+}

@@ -5,13 +5,13 @@ import (
 	"fmt"
 	"path"
 	"path/filepath"
-	"regexp"
 	"strings"
 
 	"github.com/tidwall/gjson"
 
 	"github.com/lockflight/lockflight/handoff/journal"
 	"github.com/lockflight/lockflight/handoff/plain"
+	"github.com/lockflight/lockflight/internal/lazy"
 	"github.com/lockflight/lockflight/orchestrator"
 )
 
@@ -119,7 +119,7 @@ func answer(a journal.Answered) Event {
 }
 
 // enginesWords matches the leave for a write that holds nothing of a person's.
-var enginesWords = regexp.MustCompile(`^(given in advance|asked for this write|approval [0-9a-f]+|)$`)
+var enginesWords = lazy.MustCompile(`^(given in advance|asked for this write|approval [0-9a-f]+|)$`)
 
 func write(code, message, action, consent string) Event {
 	activity := update

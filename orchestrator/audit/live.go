@@ -4,11 +4,11 @@ import (
 	"errors"
 	"fmt"
 	"net/url"
-	"regexp"
 
 	"github.com/lockflight/lockflight/agent"
 	"github.com/lockflight/lockflight/agent/llm"
 	"github.com/lockflight/lockflight/handoff/journal"
+	"github.com/lockflight/lockflight/internal/lazy"
 	"github.com/lockflight/lockflight/orchestrator"
 	"github.com/lockflight/lockflight/orchestrator/tracker"
 )
@@ -37,7 +37,7 @@ func eventsOf(e orchestrator.Event) []Event {
 }
 
 // badKey matches a refusal of credentials. Coding programs give one only in words.
-var badKey = regexp.MustCompile(`(?i)\b(HTTP|status code:|API Error:|status) 40[13]\b|unauthori[sz]ed|not logged in|invalid api key|API key not valid`)
+var badKey = lazy.MustCompile(`(?i)\b(HTTP|status code:|API Error:|status) 40[13]\b|unauthori[sz]ed|not logged in|invalid api key|API key not valid`)
 
 // failedStep returns the zero value for a failure that is no security event.
 func failedStep(step *journal.Event) Event {

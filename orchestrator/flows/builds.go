@@ -4,13 +4,13 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/lockflight/lockflight/handoff/journal"
 	"github.com/lockflight/lockflight/handoff/plain"
+	"github.com/lockflight/lockflight/internal/lazy"
 	"github.com/lockflight/lockflight/orchestrator"
 	"github.com/lockflight/lockflight/orchestrator/tracker"
 )
@@ -120,7 +120,7 @@ const (
 	logContext = 800
 )
 
-var failureWords = regexp.MustCompile(`(?i)error|fail`)
+var failureWords = lazy.MustCompile(`(?i)error|fail`)
 
 // excerpt returns the part of a log that ends soon after its last word of failure.
 // What follows that is mostly tidying up.

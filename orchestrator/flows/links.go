@@ -3,13 +3,13 @@ package flows
 import (
 	"context"
 	"errors"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/lockflight/lockflight/agent/tool"
 	"github.com/lockflight/lockflight/handoff/journal"
 	"github.com/lockflight/lockflight/handoff/plain"
+	"github.com/lockflight/lockflight/internal/lazy"
 	"github.com/lockflight/lockflight/orchestrator"
 	"github.com/lockflight/lockflight/orchestrator/tracker"
 )
@@ -20,7 +20,7 @@ const (
 	maxPageBytes = 12 << 10
 )
 
-var urls = regexp.MustCompile("https?://[^\\s<>()\"'`]*[^\\s<>()\"'`.,;:!?*\\]]")
+var urls = lazy.MustCompile("https?://[^\\s<>()\"'`]*[^\\s<>()\"'`.,;:!?*\\]]")
 
 // ReadLinks returns the item with the pages that it links to, as a step: other
 // items, and what the tracker's [tracker.Links] know. No other address is asked.

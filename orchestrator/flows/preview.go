@@ -3,19 +3,19 @@ package flows
 import (
 	"context"
 	"fmt"
-	"regexp"
 
 	"github.com/lockflight/lockflight/agent/workspace"
 	"github.com/lockflight/lockflight/gate"
 	"github.com/lockflight/lockflight/handoff"
 	"github.com/lockflight/lockflight/handoff/plain"
+	"github.com/lockflight/lockflight/internal/lazy"
 	"github.com/lockflight/lockflight/orchestrator"
 )
 
 const previewGate = "preview"
 
 // address matches a URL that can stand in Markdown as it is.
-var address = regexp.MustCompile(`https?://[\w\-.~:/?#!$&+,;=%]*[\w/]`)
+var address = lazy.MustCompile(`https?://[\w\-.~:/?#!$&+,;=%]*[\w/]`)
 
 // Preview returns the gate that deploys what [Propose] published with the
 // engine's [orchestrator.Preview], if it has one. The deployment is taken down

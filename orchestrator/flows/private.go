@@ -1,9 +1,9 @@
 package flows
 
 import (
-	"regexp"
 	"strings"
 
+	"github.com/lockflight/lockflight/internal/lazy"
 	"github.com/lockflight/lockflight/orchestrator/tracker"
 )
 
@@ -25,9 +25,9 @@ const quoteWords = 6
 
 var (
 	// In scripts that have no spaces, each letter counts as a word.
-	word = regexp.MustCompile(`[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}]|[\pL\pN]+`)
+	word = lazy.MustCompile(`[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}]|[\pL\pN]+`)
 	// detail matches email addresses and telephone or account numbers.
-	detail = regexp.MustCompile(`[\w.+-]+@[\w-]+(?:\.[\w-]+)+|\+?\d[\d ().-]{7,}\d`)
+	detail = lazy.MustCompile(`[\w.+-]+@[\w-]+(?:\.[\w-]+)+|\+?\d[\d ().-]{7,}\d`)
 )
 
 const redacted = "[left out]"

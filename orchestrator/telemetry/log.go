@@ -3,12 +3,12 @@ package telemetry
 import (
 	"io"
 	"log/slog"
-	"regexp"
 
 	"github.com/lockflight/lockflight/handoff/plain"
+	"github.com/lockflight/lockflight/internal/lazy"
 )
 
-var address = regexp.MustCompile(`[\pL\pN._%+-]+@(?:[\pL\pN-]+\.)+\pL{2,}`)
+var address = lazy.MustCompile(`[\pL\pN._%+-]+@(?:[\pL\pN-]+\.)+\pL{2,}`)
 
 // NewLogger returns a logger of text, or of JSON, that masks secrets and mail
 // addresses. Others' errors may quote either.

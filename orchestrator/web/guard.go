@@ -8,10 +8,10 @@ import (
 	"net/http"
 	"net/netip"
 	"net/url"
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/lockflight/lockflight/internal/lazy"
 	"github.com/lockflight/lockflight/orchestrator"
 )
 
@@ -46,7 +46,7 @@ type guard struct {
 	folder string
 }
 
-var soundHost = regexp.MustCompile(`^[a-z0-9_.:-]+$`)
+var soundHost = lazy.MustCompile(`^[a-z0-9_.:-]+$`)
 
 func newGuard(o Options) (*guard, error) {
 	g := &guard{Options: o, hosts: []string{"localhost"}, folder: fmt.Sprintf("%.12x/", sha256.Sum256([]byte("folder of "+o.Token)))}

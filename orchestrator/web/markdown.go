@@ -2,7 +2,6 @@ package web
 
 import (
 	"html/template"
-	"regexp"
 	"strings"
 	"sync"
 
@@ -12,6 +11,8 @@ import (
 	"github.com/yuin/goldmark/parser"
 	"github.com/yuin/goldmark/renderer"
 	"github.com/yuin/goldmark/util"
+
+	"github.com/lockflight/lockflight/internal/lazy"
 )
 
 // converter knows no HTML and no link definitions, so both show as they were
@@ -38,7 +39,7 @@ var converter = sync.OnceValue(func() goldmark.Markdown {
 // maxMarkdownBytes and tangled find texts that would be slow to parse. Those are shown as written.
 const maxMarkdownBytes = 128 << 10
 
-var tangled = regexp.MustCompile(`(?m)^(?:[ \t>]|[-+*] |\d+[.)] ){200}`)
+var tangled = lazy.MustCompile(`(?m)^(?:[ \t>]|[-+*] |\d+[.)] ){200}`)
 
 func markdown(text string) template.HTML {
 	text = clipped(text)

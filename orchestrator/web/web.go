@@ -20,10 +20,10 @@ import (
 	"crypto/rand"
 	"errors"
 	"net/http"
-	"regexp"
 
 	"github.com/lockflight/lockflight/handoff/journal"
 	"github.com/lockflight/lockflight/handoff/plain"
+	"github.com/lockflight/lockflight/internal/lazy"
 	"github.com/lockflight/lockflight/orchestrator"
 )
 
@@ -61,7 +61,7 @@ type Handler struct {
 	crew   *crew
 }
 
-var soundToken = regexp.MustCompile(`^[\w-]{20,200}$`)
+var soundToken = lazy.MustCompile(`^[\w-]{20,200}$`)
 
 // New returns the view of an engine's runs. The runs that it drives have ctx's
 // values, and stop when ctx ends or [Handler.Close] is called.

@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
-	"regexp"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -15,6 +14,7 @@ import (
 
 	"github.com/lockflight/lockflight/agent"
 	"github.com/lockflight/lockflight/agent/llm"
+	"github.com/lockflight/lockflight/internal/lazy"
 )
 
 // openAnthropic speaks the Messages API.
@@ -95,7 +95,7 @@ func anthropicRequest(messages []llms.MessageContent, opts llms.CallOptions) (ob
 }
 
 // notInID matches what Anthropic refuses in the id of another provider's call.
-var notInID = regexp.MustCompile(`[^\w-]`)
+var notInID = lazy.MustCompile(`[^\w-]`)
 
 func anthropicBlock(part llms.ContentPart) (object, error) {
 	switch p := part.(type) {

@@ -4,10 +4,10 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"regexp"
 	"strings"
 
 	"github.com/lockflight/lockflight/agent/tool"
+	"github.com/lockflight/lockflight/internal/lazy"
 )
 
 // improved returns those of the named built-in tools that gain by a server.
@@ -31,8 +31,8 @@ func (n *Navigator) improved(names, types []string) (tools []tool.Tool) {
 }
 
 var (
-	bareName    = regexp.MustCompile(`^(?:\\b)?([\pL_][\pL\pN_]*)(?:\\b|\\\()?$`)
-	matchedFile = regexp.MustCompile(`(?m)^(.+?):\d+:`)
+	bareName    = lazy.MustCompile(`^(?:\\b)?([\pL_][\pL\pN_]*)(?:\\b|\\\()?$`)
+	matchedFile = lazy.MustCompile(`(?m)^(.+?):\d+:`)
 )
 
 // hinting makes grep say, of a bare name that it found in covered code, what answers better.

@@ -3,13 +3,13 @@ package lsp
 import (
 	"context"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
 
 	"github.com/lockflight/lockflight/agent/tool"
+	"github.com/lockflight/lockflight/internal/lazy"
 )
 
 // maxProbes is how many places in a file are asked what a name means there.
@@ -27,8 +27,8 @@ type declaration struct {
 
 var (
 	// decoration is the parameters and type parameters that servers add to a name.
-	decoration = regexp.MustCompile(`\b(\(.*\)( ?:.*)?$|\[[^\]]*\]|<.*>)`)
-	separator  = regexp.MustCompile(`::|[.#]`)
+	decoration = lazy.MustCompile(`\b(\(.*\)( ?:.*)?$|\[[^\]]*\]|<.*>)`)
+	separator  = lazy.MustCompile(`::|[.#]`)
 )
 
 // pathOf splits a name such as "(*Cart[T]).Total", "Cart::total" or "Total(int)".

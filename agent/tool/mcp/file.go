@@ -8,12 +8,13 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/tailscale/hujson"
 	"github.com/tidwall/gjson"
+
+	"github.com/lockflight/lockflight/internal/lazy"
 )
 
 // An entry is a server as Claude Code, VS Code and Visual Studio write it.
@@ -24,7 +25,7 @@ type entry struct {
 	Headers                          map[string]string
 }
 
-var editorVariable = regexp.MustCompile(`\$\{(input:[^}]*|workspaceFolder|workspaceFolderBasename|userHome|pathSeparator|/)\}`)
+var editorVariable = lazy.MustCompile(`\$\{(input:[^}]*|workspaceFolder|workspaceFolderBasename|userHome|pathSeparator|/)\}`)
 
 // Entry returns the named server of an editor's file, such as .mcp.json or
 // .vscode/mcp.json, whose text may have comments. root is the folder that the

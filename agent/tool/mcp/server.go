@@ -6,11 +6,11 @@ import (
 	"fmt"
 	"net/url"
 	"os"
-	"regexp"
 	"strings"
 	"time"
 
 	"github.com/lockflight/lockflight/handoff/plain"
+	"github.com/lockflight/lockflight/internal/lazy"
 )
 
 // DefaultTimeout bounds a server's start, and each call.
@@ -56,8 +56,8 @@ func (s Server) Validate() error {
 }
 
 var (
-	variable   = regexp.MustCompile(`\$\{(?:env:)?(\w+)(:-[^}]*)?\}`)
-	secretName = regexp.MustCompile(`(?i)key|token|secret|passw|auth|cookie|credential|(^|_)pat$`)
+	variable   = lazy.MustCompile(`\$\{(?:env:)?(\w+)(:-[^}]*)?\}`)
+	secretName = lazy.MustCompile(`(?i)key|token|secret|passw|auth|cookie|credential|(^|_)pat$`)
 )
 
 // expanded returns the server with its variables filled in, and has its secrets masked from then on.

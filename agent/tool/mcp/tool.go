@@ -7,7 +7,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -16,6 +15,7 @@ import (
 	"github.com/lockflight/lockflight/agent/tool"
 	"github.com/lockflight/lockflight/handoff/journal"
 	"github.com/lockflight/lockflight/handoff/plain"
+	"github.com/lockflight/lockflight/internal/lazy"
 )
 
 const (
@@ -81,7 +81,7 @@ func schemaOf(t *sdk.Tool) json.RawMessage {
 	return data
 }
 
-var unfit = regexp.MustCompile(`[^A-Za-z0-9_-]`)
+var unfit = lazy.MustCompile(`[^A-Za-z0-9_-]`)
 
 // nameOf returns SERVER__TOOL, or if no provider would take that, a like name that stays distinct.
 func nameOf(server, name string) string {

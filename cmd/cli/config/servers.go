@@ -8,7 +8,6 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -19,6 +18,7 @@ import (
 	"github.com/lockflight/lockflight/agent/tool/lsp"
 	"github.com/lockflight/lockflight/agent/tool/mcp"
 	"github.com/lockflight/lockflight/agent/workspace/sandbox"
+	"github.com/lockflight/lockflight/internal/lazy"
 )
 
 // An MCPServer is a command, a URL, or an entry in an editor's file. The fields
@@ -148,7 +148,7 @@ func programPath(root, program string) string {
 	return filepath.Join(root, fromRoot(program))
 }
 
-var serverName = regexp.MustCompile(`^[A-Za-z0-9]+([_-][A-Za-z0-9]+)*$`)
+var serverName = lazy.MustCompile(`^[A-Za-z0-9]+([_-][A-Za-z0-9]+)*$`)
 
 func (m *MCPServer) load(name string, s source) error {
 	key, files := "mcp."+name, os.DirFS(s.root)

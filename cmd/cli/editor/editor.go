@@ -12,7 +12,6 @@ import (
 	"embed"
 	"fmt"
 	"io/fs"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -20,6 +19,7 @@ import (
 	"github.com/lockflight/lockflight/agent/rules"
 	"github.com/lockflight/lockflight/contextmgr"
 	"github.com/lockflight/lockflight/contextmgr/agentfile"
+	"github.com/lockflight/lockflight/internal/lazy"
 )
 
 //go:embed entry drive.md
@@ -64,7 +64,7 @@ func specialist(d agent.Definition, taken []agentfile.Agent) agentfile.Agent {
 
 const sealFormat = "\n\n<!-- Written by `lockflight agents sync --builtin` (%.6x), which leaves it alone once it is edited. -->"
 
-var sealAtEnd = regexp.MustCompile(`\n\n<!-- Written by .*-->$`)
+var sealAtEnd = lazy.MustCompile(`\n\n<!-- Written by .*-->$`)
 
 // sealed returns the agent's body, with a digest by which an edit shows.
 func sealed(a agentfile.Agent) string {

@@ -3,7 +3,6 @@ package screen
 import (
 	"fmt"
 	"html"
-	"regexp"
 	"strings"
 
 	"github.com/yuin/goldmark/ast"
@@ -14,6 +13,7 @@ import (
 	"github.com/yuin/goldmark/util"
 
 	"github.com/lockflight/lockflight/handoff/plain"
+	"github.com/lockflight/lockflight/internal/lazy"
 )
 
 // Markdown writes rendered Markdown after a margin. People approve what it
@@ -23,7 +23,7 @@ func (s *Screen) Markdown(margin, markdown string) { fmt.Fprintln(s, s.markdown(
 // Text that is longer or more deeply nested is shown as it is.
 const maxRendered = 256 << 10
 
-var tooDeep = regexp.MustCompile(`(?m)^(?:[ \t]|>|[-*+][ \t]|\d+[.)][ \t]){40}`)
+var tooDeep = lazy.MustCompile(`(?m)^(?:[ \t]|>|[-*+][ \t]|\d+[.)][ \t]){40}`)
 
 // proseWidth keeps lines easy to follow on a wide terminal.
 const proseWidth = 110
@@ -119,7 +119,7 @@ func (r renderer) table(n ast.Node, width int) string {
 	return table(rows, width)
 }
 
-var escaped = regexp.MustCompile(`\\[[:punct:]]|&(?:lt|gt|amp|quot);`)
+var escaped = lazy.MustCompile(`\\[[:punct:]]|&(?:lt|gt|amp|quot);`)
 
 func unescape(s string) string {
 	return escaped.ReplaceAllStringFunc(s, func(e string) string { return html.UnescapeString(strings.TrimPrefix(e, `\`)) })

@@ -3,14 +3,15 @@ package screen
 import (
 	"io"
 	"os"
-	"regexp"
+
+	"github.com/lockflight/lockflight/internal/lazy"
 )
 
 // A pipeline's agent obeys commands that it finds in a job's output: Azure's
 // anywhere in a line, and GitHub's at its start.
 var (
-	azureCommand  = regexp.MustCompile(`(?i)##(vso\[|\[)`)
-	githubCommand = regexp.MustCompile(`(?m)^(\s*)::`)
+	azureCommand  = lazy.MustCompile(`(?i)##(vso\[|\[)`)
+	githubCommand = lazy.MustCompile(`(?m)^(\s*)::`)
 )
 
 func inPipeline() bool { return os.Getenv("TF_BUILD") != "" || os.Getenv("GITHUB_ACTIONS") != "" }

@@ -2,13 +2,13 @@ package phase
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/lockflight/lockflight/gate/check"
 	"github.com/lockflight/lockflight/handoff"
 	"github.com/lockflight/lockflight/handoff/plain"
+	"github.com/lockflight/lockflight/internal/lazy"
 	"github.com/lockflight/lockflight/orchestrator/flows"
 	"github.com/lockflight/lockflight/orchestrator/tracker"
 )
@@ -23,7 +23,7 @@ type Phase struct {
 // Kind implements [handoff.Handoff].
 func (Phase) Kind() string { return "phase" }
 
-var idShape = regexp.MustCompile(`^[A-Za-z0-9]+([._-][A-Za-z0-9]+)*$`)
+var idShape = lazy.MustCompile(`^[A-Za-z0-9]+([._-][A-Za-z0-9]+)*$`)
 
 const maxID = 40
 

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -17,6 +16,7 @@ import (
 	"github.com/lockflight/lockflight/gate/check"
 	"github.com/lockflight/lockflight/handoff"
 	"github.com/lockflight/lockflight/handoff/plain"
+	"github.com/lockflight/lockflight/internal/lazy"
 	"github.com/lockflight/lockflight/orchestrator"
 )
 
@@ -112,7 +112,7 @@ func readKnowledge(ctx context.Context, repo *workspace.Repo, tree workspace.Tre
 	return k, text, err
 }
 
-var unknownKey = regexp.MustCompile(`field (\S+) not found in type [\w.]+`)
+var unknownKey = lazy.MustCompile(`field (\S+) not found in type [\w.]+`)
 
 func parseKnowledge(data []byte) (k Knowledge, text string, err error) {
 	if text, err = plain.Decode(data); err != nil {

@@ -6,12 +6,12 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
 	"strconv"
 	"strings"
 
 	"github.com/lockflight/lockflight/gate/ocsf"
 	"github.com/lockflight/lockflight/handoff/plain"
+	"github.com/lockflight/lockflight/internal/lazy"
 )
 
 func mappingFile(feature string) string { return "ocsf-" + feature + ".md" }
@@ -50,8 +50,8 @@ func saveMappings(dir string, a Architecture, d Design) error {
 }
 
 var (
-	eventHeading = regexp.MustCompile("(?m)^ {0,3}##[ \t]+`?([^`\n]*?)`?[ \t]*$")
-	valueLine    = regexp.MustCompile("(?m)^[ \t]*[-*+][ \t]+[`*]*(class_uid|activity_id|severity_id|time|message)[`*]*[ \t]*:(.*)$")
+	eventHeading = lazy.MustCompile("(?m)^ {0,3}##[ \t]+`?([^`\n]*?)`?[ \t]*$")
+	valueLine    = lazy.MustCompile("(?m)^[ \t]*[-*+][ \t]+[`*]*(class_uid|activity_id|severity_id|time|message)[`*]*[ \t]*:(.*)$")
 )
 
 // loadMappings reads a feature's page. With no page there are none.

@@ -2,11 +2,11 @@ package requirements
 
 import (
 	"fmt"
-	"regexp"
 	"strings"
 
 	"github.com/lockflight/lockflight/handoff"
 	"github.com/lockflight/lockflight/handoff/plain"
+	"github.com/lockflight/lockflight/internal/lazy"
 )
 
 // A Criterion is one behaviour, in a form that a test can be written from.
@@ -18,7 +18,7 @@ type Criterion struct {
 }
 
 // keyword matches a part's own keyword, which authors often repeat.
-var keyword = regexp.MustCompile(`(?i)^\s*(?:given|when|then)(?:\s+|$)`)
+var keyword = lazy.MustCompile(`(?i)^\s*(?:given|when|then)(?:\s+|$)`)
 
 func clause(text string) string {
 	return strings.TrimRight(plain.Inline(keyword.ReplaceAllString(text, "")), ",.")

@@ -5,13 +5,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"regexp"
 
 	"github.com/lockflight/lockflight/agent"
 	"github.com/lockflight/lockflight/agent/workspace"
 	"github.com/lockflight/lockflight/gate"
 	"github.com/lockflight/lockflight/handoff/journal"
 	"github.com/lockflight/lockflight/handoff/plain"
+	"github.com/lockflight/lockflight/internal/lazy"
 	"github.com/lockflight/lockflight/orchestrator"
 	"github.com/lockflight/lockflight/orchestrator/flows"
 	"github.com/lockflight/lockflight/orchestrator/tracker"
@@ -78,7 +78,7 @@ type surroundings struct {
 }
 
 // itemInBranch matches the id in a name such as feature/7-trim-slugs.
-var itemInBranch = regexp.MustCompile(`^[a-z]+/(\d+)(?:-|$)`)
+var itemInBranch = lazy.MustCompile(`^[a-z]+/(\d+)(?:-|$)`)
 
 func survey(ctx context.Context, ws *workspace.Workspace, seen sight) (s surroundings, err error) {
 	run, err := orchestrator.Current(ctx)

@@ -3,13 +3,13 @@ package story
 import (
 	"context"
 	"encoding/json"
-	"regexp"
 
 	"github.com/lockflight/lockflight/agent"
 	"github.com/lockflight/lockflight/gate"
 	"github.com/lockflight/lockflight/handoff"
 	"github.com/lockflight/lockflight/handoff/journal"
 	"github.com/lockflight/lockflight/handoff/plain"
+	"github.com/lockflight/lockflight/internal/lazy"
 	"github.com/lockflight/lockflight/orchestrator/flows"
 	"github.com/lockflight/lockflight/orchestrator/flows/requirements"
 )
@@ -97,7 +97,7 @@ func approveRequirements(ctx context.Context, w gate.Work[requirements.Input, Re
 	return v, err
 }
 
-var jsonString = regexp.MustCompile(`"(?:[^"\\]|\\.)*"`)
+var jsonString = lazy.MustCompile(`"(?:[^"\\]|\\.)*"`)
 
 // redacted takes customers' words out of each of r's texts, which go on the branch.
 func redacted(r Requirements, private flows.Private) (Requirements, error) {

@@ -3,7 +3,6 @@ package story
 import (
 	"context"
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 
@@ -13,6 +12,7 @@ import (
 	"github.com/lockflight/lockflight/handoff"
 	"github.com/lockflight/lockflight/handoff/journal"
 	"github.com/lockflight/lockflight/handoff/plain"
+	"github.com/lockflight/lockflight/internal/lazy"
 	"github.com/lockflight/lockflight/orchestrator"
 	"github.com/lockflight/lockflight/orchestrator/flows"
 )
@@ -97,7 +97,7 @@ func cautionsOf(s Story, p Plan, saved bool) []string {
 	return cautions
 }
 
-var numbered = regexp.MustCompile(`(?m)^[^\pL\n]*AC-0*(\d+)\b`)
+var numbered = lazy.MustCompile(`(?m)^[^\pL\n]*AC-0*(\d+)\b`)
 
 // numberedIn counts the criteria that begin a line of an item, from AC-001 until
 // the numbering breaks off, as it does at the criteria of what is out of scope.

@@ -1,9 +1,9 @@
 package story
 
 import (
-	"regexp"
 	"strings"
 
+	"github.com/lockflight/lockflight/internal/lazy"
 	"github.com/lockflight/lockflight/orchestrator/tracker"
 )
 
@@ -21,7 +21,7 @@ var (
 	coders  = map[Scope][]string{Backend: {"code-backend"}, Frontend: {"code-frontend"}, FullStack: {"code-backend", "code-frontend"}}
 	testers = map[Scope][]string{Backend: {"test-api"}, Frontend: {"test-e2e"}, FullStack: {"test-api", "test-e2e"}}
 
-	bracketed = regexp.MustCompile(`\[[^\[\]]+\]`)
+	bracketed = lazy.MustCompile(`\[[^\[\]]+\]`)
 	spelling  = strings.NewReplacer("[", "", "]", "", "-", "", "_", "", " ", "")
 )
 

@@ -2,12 +2,12 @@ package story
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/lockflight/lockflight/gate/check"
 	"github.com/lockflight/lockflight/handoff/plain"
+	"github.com/lockflight/lockflight/internal/lazy"
 	"github.com/lockflight/lockflight/orchestrator"
 	"github.com/lockflight/lockflight/orchestrator/flows"
 	"github.com/lockflight/lockflight/orchestrator/tracker"
@@ -71,7 +71,7 @@ func (s Story) command(part Part) string {
 // ownCommand is [Story.command] for whoever runs this, and so has the whole path.
 func (s Story) ownCommand(part Part) string { return commandFor(cmp.Or(s.Item.File, s.Item.ID), part) }
 
-var bareWord = regexp.MustCompile(`^[\pL\pN_./:-]+$`)
+var bareWord = lazy.MustCompile(`^[\pL\pN_./:-]+$`)
 
 func commandFor(item string, part Part) string {
 	if !bareWord.MatchString(item) {

@@ -18,10 +18,10 @@ import (
 	"net"
 	"net/http"
 	"net/url"
-	"regexp"
 	"strings"
 	"time"
 
+	"github.com/lockflight/lockflight/internal/lazy"
 	"github.com/lockflight/lockflight/orchestrator/tracker"
 	"github.com/lockflight/lockflight/orchestrator/tracker/internal/rest"
 )
@@ -63,7 +63,7 @@ type Options struct {
 	Sleep func(context.Context, time.Duration) error
 }
 
-var apiVersion = regexp.MustCompile(`^\d\d?\.\d$`)
+var apiVersion = lazy.MustCompile(`^\d\d?\.\d$`)
 
 // Open returns the tracker. It makes no request, and looks for a token only
 // when it makes its first.

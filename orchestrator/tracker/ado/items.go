@@ -5,10 +5,10 @@ import (
 	"context"
 	"fmt"
 	"net/url"
-	"regexp"
 	"slices"
 	"strconv"
 
+	"github.com/lockflight/lockflight/internal/lazy"
 	"github.com/lockflight/lockflight/orchestrator/tracker"
 )
 
@@ -54,7 +54,7 @@ func (c *client) itemURL(w workItem) string {
 	return c.web(cmp.Or(w.text(fieldProject), c.Project), "_workitems", "edit", w.ID)
 }
 
-var buildLink = regexp.MustCompile(`^vstfs:///Build/Build/(\d+)$`)
+var buildLink = lazy.MustCompile(`^vstfs:///Build/Build/(\d+)$`)
 
 // links returns an item's links, less those to items that the token may not see.
 func (c items) links(ctx context.Context, w workItem) (links []tracker.Link, err error) {
@@ -83,7 +83,7 @@ func (c items) links(ctx context.Context, w workItem) (links []tracker.Link, err
 	return links, err
 }
 
-var image = regexp.MustCompile(`!\[([^\]\n]*)\]\((https?://[^\s)]+)`)
+var image = lazy.MustCompile(`!\[([^\]\n]*)\]\((https?://[^\s)]+)`)
 
 // images returns the links that an item lacks to the pictures in its text and comments.
 func images(item tracker.Item) (links []tracker.Link) {

@@ -5,13 +5,13 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
 
 	"github.com/lockflight/lockflight/handoff/plain"
+	"github.com/lockflight/lockflight/internal/lazy"
 	"github.com/lockflight/lockflight/orchestrator/tracker"
 	"github.com/lockflight/lockflight/orchestrator/tracker/internal/rest"
 )
@@ -19,7 +19,7 @@ import (
 // maxSteps bounds the failed steps whose logs are read.
 const maxSteps = 8
 
-var timestamp = regexp.MustCompile(`(?m)^\x{feff}?\d{4}-\d\d-\d\dT[\d:.]+Z `)
+var timestamp = lazy.MustCompile(`(?m)^\x{feff}?\d{4}-\d\d-\d\dT[\d:.]+Z `)
 
 func (c ci) Log(ctx context.Context, check tracker.Check) (string, error) {
 	if _, isBuild := number(check.ID); !isBuild {

@@ -1,10 +1,10 @@
 package ado
 
 import (
-	"regexp"
 	"unicode/utf16"
 
 	"github.com/lockflight/lockflight/handoff/plain"
+	"github.com/lockflight/lockflight/internal/lazy"
 	"github.com/lockflight/lockflight/orchestrator/tracker"
 )
 
@@ -23,8 +23,8 @@ const joiner = "\u2060"
 
 var (
 	// The service is not known to spare code, so these patterns do not.
-	personMention = regexp.MustCompile(`(?i)@((?:<|&lt;)[0-9a-f]{8}-)`)
-	itemMention   = regexp.MustCompile(`(^|[^&\w/=])#(\d+\b)`)
+	personMention = lazy.MustCompile(`(?i)@((?:<|&lt;)[0-9a-f]{8}-)`)
+	itemMention   = lazy.MustCompile(`(^|[^&\w/=])#(\d+\b)`)
 )
 
 // outgoing returns Markdown that fits a limit and notifies nobody by id.

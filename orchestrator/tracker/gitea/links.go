@@ -3,14 +3,14 @@ package gitea
 import (
 	"context"
 	"errors"
-	"regexp"
 	"strings"
 
+	"github.com/lockflight/lockflight/internal/lazy"
 	"github.com/lockflight/lockflight/orchestrator/tracker"
 	"github.com/lockflight/lockflight/orchestrator/tracker/internal/hub"
 )
 
-var attachment = regexp.MustCompile(`^/attachments/[0-9a-f-]{36}$`)
+var attachment = lazy.MustCompile(`^/attachments/[0-9a-f-]{36}$`)
 
 // Read reads a picture or a text that is attached to an issue.
 func (d driver) Read(ctx context.Context, address string) (tracker.Page, error) {

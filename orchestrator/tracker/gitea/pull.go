@@ -6,17 +6,17 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
-	"regexp"
 	"strconv"
 	"strings"
 
+	"github.com/lockflight/lockflight/internal/lazy"
 	"github.com/lockflight/lockflight/orchestrator/tracker"
 	"github.com/lockflight/lockflight/orchestrator/tracker/internal/hub"
 	"github.com/lockflight/lockflight/orchestrator/tracker/internal/rest"
 )
 
 // wip matches the prefixes that make a draft on a server with the default settings.
-var wip = regexp.MustCompile(`(?i)^(?:(?:WIP:|\[WIP\])\s*)+`)
+var wip = lazy.MustCompile(`(?i)^(?:(?:WIP:|\[WIP\])\s*)+`)
 
 func fromPull(p hub.Pull) tracker.Pull {
 	pull := p.Pull()
@@ -153,7 +153,7 @@ func (d driver) dropUnfinished(ctx context.Context, pull int, reviews []hub.Rema
 	return nil
 }
 
-var newName = regexp.MustCompile(`(?m)^\+\+\+ (.*?)\t?$`)
+var newName = lazy.MustCompile(`(?m)^\+\+\+ (.*?)\t?$`)
 
 // diff is empty for a change too large to read.
 func (d driver) diff(ctx context.Context, pull int) (hub.Diff, error) {

@@ -7,21 +7,21 @@ import (
 	"fmt"
 	"html"
 	"net/http"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/lockflight/lockflight/handoff/plain"
+	"github.com/lockflight/lockflight/internal/lazy"
 	"github.com/lockflight/lockflight/orchestrator/tracker"
 	"github.com/lockflight/lockflight/orchestrator/tracker/internal/hub"
 	"github.com/lockflight/lockflight/orchestrator/tracker/internal/rest"
 )
 
 var (
-	runPage    = regexp.MustCompile(`^actions/runs/(\d+)(?:/attempts/\d+)?(?:/job/(\d+))?$`)
-	attachment = regexp.MustCompile(`^/user-attachments/assets/[0-9a-f-]{36}$`)
-	imageTag   = regexp.MustCompile(`<img [^>]*?\bsrc="(https?://[^"]+)"`)
+	runPage    = lazy.MustCompile(`^actions/runs/(\d+)(?:/attempts/\d+)?(?:/job/(\d+))?$`)
+	attachment = lazy.MustCompile(`^/user-attachments/assets/[0-9a-f-]{36}$`)
+	imageTag   = lazy.MustCompile(`<img [^>]*?\bsrc="(https?://[^"]+)"`)
 )
 
 // Read reads the logs of this repository's runs of Actions, and attached pictures.

@@ -7,12 +7,12 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
-	"regexp"
 	"strconv"
 	"strings"
 	"time"
 
 	"github.com/lockflight/lockflight/handoff/plain"
+	"github.com/lockflight/lockflight/internal/lazy"
 	"github.com/lockflight/lockflight/orchestrator/tracker"
 	"github.com/lockflight/lockflight/orchestrator/tracker/internal/rest"
 )
@@ -65,8 +65,8 @@ type figma struct {
 }
 
 var (
-	filePath = regexp.MustCompile(`^/(?:design|file|proto|board)/([A-Za-z0-9]+)(?:/branch/([A-Za-z0-9]+))?(?:/|$)`)
-	nodeID   = regexp.MustCompile(`^[IT]?\d+:\d+(?:;\d+:\d+)*$`)
+	filePath = lazy.MustCompile(`^/(?:design|file|proto|board)/([A-Za-z0-9]+)(?:/branch/([A-Za-z0-9]+))?(?:/|$)`)
+	nodeID   = lazy.MustCompile(`^[IT]?\d+:\d+(?:;\d+:\d+)*$`)
 )
 
 func (f *figma) Read(ctx context.Context, address string) (tracker.Page, error) {

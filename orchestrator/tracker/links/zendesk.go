@@ -8,12 +8,12 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
-	"regexp"
 	"strings"
 	"sync"
 	"time"
 
 	"github.com/lockflight/lockflight/handoff/plain"
+	"github.com/lockflight/lockflight/internal/lazy"
 	"github.com/lockflight/lockflight/orchestrator/tracker"
 	"github.com/lockflight/lockflight/orchestrator/tracker/internal/rest"
 )
@@ -63,7 +63,7 @@ type zendesk struct{ api *rest.Client }
 // maxCommentPages covers the 5,000 comments that a ticket can have.
 const maxCommentPages = 50
 
-var ticketPath = regexp.MustCompile(`^/(?:agent/tickets|tickets|api/v2/tickets|hc/(?:[\w-]+/)?requests)/(\d{1,19})(?:\.json|/.*)?$`)
+var ticketPath = lazy.MustCompile(`^/(?:agent/tickets|tickets|api/v2/tickets|hc/(?:[\w-]+/)?requests)/(\d{1,19})(?:\.json|/.*)?$`)
 
 func (z zendesk) Read(ctx context.Context, address string) (tracker.Page, error) {
 	u, err := url.Parse(strings.TrimSpace(address))

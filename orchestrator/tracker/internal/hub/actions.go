@@ -8,10 +8,10 @@ import (
 	"fmt"
 	"io"
 	"path"
-	"regexp"
 	"strings"
 
 	"github.com/lockflight/lockflight/handoff/plain"
+	"github.com/lockflight/lockflight/internal/lazy"
 	"github.com/lockflight/lockflight/orchestrator/tracker"
 	"github.com/lockflight/lockflight/orchestrator/tracker/internal/rest"
 )
@@ -27,7 +27,7 @@ type Job struct {
 	URL              string `json:"html_url"`
 }
 
-var timestamp = regexp.MustCompile(`(?m)^\x{FEFF}?\d{4}-\d\d-\d\dT[\d:.]+Z `)
+var timestamp = lazy.MustCompile(`(?m)^\x{FEFF}?\d{4}-\d\d-\d\dT[\d:.]+Z `)
 
 // JobLog returns the end of a job's log, without the times that start its lines.
 func (r *Repo) JobLog(ctx context.Context, job string) (string, error) {
@@ -45,7 +45,7 @@ func Tail(log string, limit int) string {
 }
 
 // reportsName matches the names of the artifacts that are worth downloading.
-var reportsName = regexp.MustCompile(`(?i)test|junit|trx|report|result`)
+var reportsName = lazy.MustCompile(`(?i)test|junit|trx|report|result`)
 
 // RunReports returns the test reports among a run's artifacts.
 func (r *Repo) RunReports(ctx context.Context, run string) (map[string][]byte, error) {

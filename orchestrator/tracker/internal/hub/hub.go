@@ -6,12 +6,12 @@ import (
 	"context"
 	"fmt"
 	"net/url"
-	"regexp"
 	"strconv"
 	"strings"
 	"sync"
 
 	"github.com/lockflight/lockflight/handoff/plain"
+	"github.com/lockflight/lockflight/internal/lazy"
 	"github.com/lockflight/lockflight/orchestrator/tracker"
 	"github.com/lockflight/lockflight/orchestrator/tracker/internal/rest"
 )
@@ -36,7 +36,7 @@ type Repo struct {
 	self *tracker.Person
 }
 
-var repositoryName = regexp.MustCompile(`^[\w.-]*\w[\w.-]*/[\w.-]*[\w-][\w.-]*$`)
+var repositoryName = lazy.MustCompile(`^[\w.-]*\w[\w.-]*/[\w.-]*[\w-][\w.-]*$`)
 
 // Check returns an error unless the site and the name can be used.
 func (r *Repo) Check() error {
@@ -78,7 +78,7 @@ func (r *Repo) Within(address string) (string, bool) {
 	return strings.TrimSuffix(page, "/"), true
 }
 
-var numberedPage = regexp.MustCompile(`^(?:issues|pulls?)/(\d+)(?:/|$)`)
+var numberedPage = lazy.MustCompile(`^(?:issues|pulls?)/(\d+)(?:/|$)`)
 
 // Number returns the number in 7, #7, owner/name#7 or an address. One of another
 // repository is refused, since writes would go to its namesake here.

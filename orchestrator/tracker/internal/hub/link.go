@@ -3,9 +3,9 @@ package hub
 import (
 	"context"
 	"fmt"
-	"regexp"
 	"slices"
 
+	"github.com/lockflight/lockflight/internal/lazy"
 	"github.com/lockflight/lockflight/orchestrator/tracker"
 	"github.com/lockflight/lockflight/orchestrator/tracker/internal/rest"
 )
@@ -13,7 +13,7 @@ import (
 // Where a service has no link of a kind, a comment with this marker stands for one.
 const linkMarker = tracker.MarkerPrefix + "link"
 
-var linkComment = regexp.MustCompile(`^The (parent|predecessor) of this issue is #(\d+)\.`)
+var linkComment = lazy.MustCompile(`^The (parent|predecessor) of this issue is #(\d+)\.`)
 
 // Noted returns the link that a comment made by [Repo.Link] stands for.
 func Noted(comment string) (kind tracker.LinkKind, number string) {

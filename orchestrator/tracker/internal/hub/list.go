@@ -7,11 +7,11 @@ import (
 	"iter"
 	"maps"
 	"net/url"
-	"regexp"
 	"strconv"
 
 	"github.com/tidwall/gjson"
 
+	"github.com/lockflight/lockflight/internal/lazy"
 	"github.com/lockflight/lockflight/orchestrator/tracker/internal/rest"
 )
 
@@ -31,7 +31,7 @@ type Listing struct {
 	Uncounted bool
 }
 
-var nextLink = regexp.MustCompile(`<([^>]+)>;\s*rel="next"`)
+var nextLink = lazy.MustCompile(`<([^>]+)>;\s*rel="next"`)
 
 // Each yields a list's entries, and asks for a page only when it is needed. An
 // error is the last thing yielded.

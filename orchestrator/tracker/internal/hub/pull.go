@@ -3,13 +3,13 @@ package hub
 import (
 	"context"
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
 
 	"github.com/lockflight/lockflight/handoff/plain"
+	"github.com/lockflight/lockflight/internal/lazy"
 	"github.com/lockflight/lockflight/orchestrator/tracker"
 )
 
@@ -64,7 +64,7 @@ func (r *Repo) Reviewed(ctx context.Context, reviews []Remark, marker string) (b
 // A Diff holds, for each file, the first and last new line of each hunk.
 type Diff map[string][][2]int
 
-var hunk = regexp.MustCompile(`(?m)^@@ -\d+(?:,\d+)? \+(\d+)(?:,(\d+))? @@`)
+var hunk = lazy.MustCompile(`(?m)^@@ -\d+(?:,\d+)? \+(\d+)(?:,(\d+))? @@`)
 
 // Add reads a file's patch.
 func (d Diff) Add(path, patch string) {

@@ -3,7 +3,6 @@ package richtext
 
 import (
 	"fmt"
-	"regexp"
 	"strings"
 
 	"github.com/JohannesKaufmann/html-to-markdown/v2/converter"
@@ -13,12 +12,14 @@ import (
 	"github.com/JohannesKaufmann/html-to-markdown/v2/plugin/table"
 	"golang.org/x/net/html"
 	"golang.org/x/net/html/atom"
+
+	"github.com/lockflight/lockflight/internal/lazy"
 )
 
 var (
-	tag         = regexp.MustCompile(`(?i)</[a-z][a-z0-9]*>|<(?:br|hr|img|p|div|li)[\s/>]`)
-	lineThrough = regexp.MustCompile(`(?i)text-decoration[a-z-]*\s*:[^;]*line-through`)
-	bold        = regexp.MustCompile(`(?i)font-weight\s*:\s*(?:bold|[6-9]00)`)
+	tag         = lazy.MustCompile(`(?i)</[a-z][a-z0-9]*>|<(?:br|hr|img|p|div|li)[\s/>]`)
+	lineThrough = lazy.MustCompile(`(?i)text-decoration[a-z-]*\s*:[^;]*line-through`)
+	bold        = lazy.MustCompile(`(?i)font-weight\s*:\s*(?:bold|[6-9]00)`)
 )
 
 // HasTags reports whether a text holds HTML elements.
