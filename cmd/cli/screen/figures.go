@@ -2,6 +2,7 @@ package screen
 
 import (
 	"fmt"
+	"strconv"
 	"time"
 
 	"github.com/lockflight/lockflight/agent"
@@ -21,9 +22,9 @@ func Tokens(n int64) string {
 	case n < 1000:
 		return fmt.Sprint(n)
 	case n < 999_950:
-		return fmt.Sprintf("%.1fk", float64(n)/1e3)
+		return strconv.FormatFloat(float64(n)/1e3, 'f', 1, 64) + "k"
 	}
-	return fmt.Sprintf("%.1fM", float64(n)/1e6)
+	return strconv.FormatFloat(float64(n)/1e6, 'f', 1, 64) + "M"
 }
 
 // Dollars returns an amount to the cent, and never shows a small one as nothing.
@@ -31,7 +32,7 @@ func Dollars(usd float64) string {
 	if usd > 0 && usd < 0.005 {
 		return "<$0.01"
 	}
-	return fmt.Sprintf("$%.2f", usd)
+	return "$" + strconv.FormatFloat(usd, 'f', 2, 64)
 }
 
 // Cost returns dollars, or tokens where the price is unknown, or "" for no call.

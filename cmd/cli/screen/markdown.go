@@ -116,7 +116,7 @@ func (r renderer) table(n ast.Node, width int) string {
 		}
 		rows = append(rows, cells)
 	}
-	return table(rows, width)
+	return string(table(rows, width))
 }
 
 var escaped = lazy.MustCompile(`\\[[:punct:]]|&(?:lt|gt|amp|quot);`)

@@ -2,7 +2,6 @@ package screen
 
 import (
 	"bytes"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -21,12 +20,12 @@ func (s *Screen) Table(margin string, headings []string, rows [][]string) {
 	}
 	text := table(append([][]string{head}, rows...), s.width()-len(margin))
 	if margin != "" {
-		text = indent(margin, text)
+		text = []byte(indent(margin, string(text)))
 	}
-	fmt.Fprintln(s, text)
+	_, _ = s.Write(append(text, '\n')) // a terminal has nowhere else to report a failure
 }
 
-func table(rows [][]string, width int) string {
+func table(rows [][]string, width int) []byte {
 	widths := columnWidths(rows, width)
 	length := 0
 	for _, w := range widths {
@@ -48,7 +47,7 @@ func table(rows [][]string, width int) string {
 		}
 		text = append(bytes.TrimRight(text, " "), '\n')
 	}
-	return string(text[:len(text)-1])
+	return text[:len(text)-1]
 }
 
 // columnWidths narrows the widest columns until all fit the width.
