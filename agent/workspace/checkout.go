@@ -74,8 +74,8 @@ func (c *Checkout) excludes() []string {
 }
 
 // list runs ls-files without the excluded files.
-func (c *Checkout) list(ctx context.Context, flags ...string) ([]string, error) {
-	return c.git().fields(ctx, slices.Concat([]string{"ls-files", "-z"}, flags, c.excludes())...)
+func (c *Checkout) list(ctx context.Context, g git, flags ...string) ([]string, error) {
+	return g.fields(ctx, slices.Concat([]string{"ls-files", "-z"}, flags, c.excludes())...)
 }
 
 // reset makes every file that the index or the tree has match the tree.

@@ -112,11 +112,14 @@ func TestAFailedPreparationLeavesTheShellWorking(t *testing.T) {
 	assert.Regexp(t, `bad manifest.*\nran\n`, r.shell("echo ran").Output)
 }
 
+// The cases with locks show their faults only to a user other than root.
 func TestWhateverACommandLeavesCanBeUndone(t *testing.T) {
 	t.Parallel()
 	base := files{"d/a": "1", "e/b": "1", "f": "1"}
 	for name, line := range map[string]string{
 		"locked folders": "echo 2 >d/a; echo 2 >e/new; chmod 0 f d; chmod 500 e .",
+		"hidden edit":    "echo 2 >d/a; chmod 600 d",
+		"hidden file":    "echo 2 >d/new; chmod 300 d",
 		"moved folder":   "mv d moved && ln -s moved d",
 		"odd files":      "rm f && mkfifo f && rm -r e && ln -s /usr e && touch 'new\nline' && chmod +x d/a",
 		"all removed":    "rm -rf d e f .git",

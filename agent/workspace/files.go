@@ -16,7 +16,7 @@ func (w *Workspace) Files(ctx context.Context) ([]string, error) {
 	var added, indexed, gone []string
 	var all errgroup.Group
 	all.Go(func() (err error) {
-		added, err = w.work.list(ctx, "--others")
+		added, err = w.work.list(ctx, w.work.git(), "--others")
 		return err
 	})
 	all.Go(func() (err error) {
@@ -24,7 +24,7 @@ func (w *Workspace) Files(ctx context.Context) ([]string, error) {
 		return err
 	})
 	all.Go(func() (err error) {
-		gone, err = w.work.touched(ctx, "--diff-filter=D")
+		gone, err = w.work.git().touched(ctx, "--diff-filter=D")
 		return err
 	})
 	if err := all.Wait(); err != nil {

@@ -22,14 +22,11 @@ func (w *Workspace) Isolated(ctx context.Context, tree Tree, fn func(*Checkout) 
 	if err := os.MkdirAll(c.dir, 0o700); err != nil {
 		return err
 	}
-	if err := errors.Join(RemoveAll(c.private("scratch")), c.reset(ctx, tree)); err != nil {
+	if err := RemoveAll(c.private("scratch")); err != nil {
 		return err
 	}
 	kept := c.provisions().Stamps
-	intact, whole, err := c.sweep(ctx, kept)
-	if err == nil && !whole { // a link in place of a folder passes for it until the sweep has run
-		err = c.reset(ctx, tree)
-	}
+	intact, err := c.clean(ctx, tree, kept)
 	if err == nil && (kept == nil || !intact) {
 		err = c.unprovide(ctx, kept != nil)
 	}
@@ -108,7 +105,7 @@ func (c *Checkout) Provide(ctx context.Context, key string, setup func() error) 
 }
 
 func (c *Checkout) setUp(ctx context.Context, setup func() error) error {
-	before, err := c.Snapshot(ctx)
+	before, err := c.holding(ctx)
 	if err != nil {
 		return err
 	}
@@ -117,11 +114,22 @@ func (c *Checkout) setUp(ctx context.Context, setup func() error) error {
 	return errors.Join(failure, c.excludeProducts(ctx), c.reset(ctx, before))
 }
 
+// holding returns the tree that setup must leave. For checks it is the one given, with no need to look.
+func (c *Checkout) holding(ctx context.Context) (Tree, error) {
+	c.indexing.RLock()
+	indexed := c.indexed
+	c.indexing.RUnlock()
+	if c.sealed && indexed != "" {
+		return indexed, nil
+	}
+	return c.Snapshot(ctx)
+}
+
 var globSpecial = lazy.MustCompile(`[\\*?\[ ]`)
 
 // excludeProducts keeps all that is untracked now out of later snapshots.
 func (c *Checkout) excludeProducts(ctx context.Context) error {
-	made, err := c.list(ctx, "--others")
+	made, err := c.list(ctx, c.git(), "--others")
 	if err != nil {
 		return err
 	}
@@ -134,7 +142,7 @@ func (c *Checkout) excludeProducts(ctx context.Context) error {
 	// to an agent's own files.
 	const many = 200
 	if len(made) > many {
-		if made, err = c.list(ctx, "--others", "--directory"); err != nil {
+		if made, err = c.list(ctx, c.git(), "--others", "--directory"); err != nil {
 			return err
 		}
 	}

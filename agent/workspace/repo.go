@@ -89,7 +89,11 @@ type git struct {
 	inherit *os.File
 	// outcomes lists the exit codes, besides 0, that are an answer and no failure.
 	outcomes []int
+	// strict asks for errSkipped where git would pass over a file that it may not reach.
+	strict bool
 }
+
+var errSkipped = errors.New("git could not look at every file")
 
 // located lists the variables that would point git at another repository, as
 // they do when lockflight is started from a hook.
@@ -139,6 +143,9 @@ func (g git) run(ctx context.Context, args ...string) ([]byte, error) {
 			return nil, context.Cause(ctx)
 		}
 		return nil, asOutage(args[0], fmt.Errorf("git %s: %w: %s", args[0], err, plain.Clip(plain.Line(plain.Mask(stderr.String())), 2000)))
+	}
+	if g.strict && strings.Contains(stderr.String(), "Permission denied") {
+		return nil, errSkipped
 	}
 	return stdout.Bytes(), nil
 }

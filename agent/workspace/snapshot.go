@@ -10,7 +10,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"time"
 
 	"golang.org/x/sync/errgroup"
 )
@@ -30,7 +29,14 @@ func (c *Checkout) snapshotAfter(ctx context.Context, look int64) (Tree, error) 
 		return c.indexed, nil
 	}
 	look, c.shown = c.looks.Add(1), 0
-	paths, err := c.changed(ctx)
+	c.age(ctx)
+	g := c.git()
+	g.strict = !c.users
+	paths, err := c.changed(ctx, g)
+	if errors.Is(err, errSkipped) { // a locked folder must not hide a change
+		unlockFolders(c.dir)
+		paths, err = c.changed(ctx, c.git())
+	}
 	if err != nil {
 		return "", err
 	}
@@ -51,19 +57,18 @@ func (c *Checkout) snapshotAfter(ctx context.Context, look int64) (Tree, error) 
 
 // changed lists the paths that differ from the index. `git add` would run a
 // status, and so a nested repository's settings, outside the sandbox.
-func (c *Checkout) changed(ctx context.Context) ([]string, error) {
-	c.age(ctx)
+func (c *Checkout) changed(ctx context.Context, g git) ([]string, error) {
 	var added, modified []string
 	var both errgroup.Group
 	both.Go(func() (err error) {
-		added, err = c.list(ctx, "--others")
+		added, err = c.list(ctx, g, "--others")
 		return err
 	})
 	both.Go(func() (err error) {
 		// Which files were touched is quick to tell, and which of those differ is not.
 		const few = 100
-		if modified, err = c.touched(ctx); len(modified) > few {
-			modified, err = c.list(ctx, "--modified")
+		if modified, err = g.touched(ctx); len(modified) > few {
+			modified, err = c.list(ctx, g, "--modified")
 		}
 		return err
 	})
@@ -76,7 +81,7 @@ func (c *Checkout) changed(ctx context.Context) ([]string, error) {
 			if err := c.setAside(filepath.Join(c.dir, path, ".git")); err != nil {
 				return nil, err
 			}
-			return c.changed(ctx)
+			return c.changed(ctx, g)
 		}
 	}
 	modified, err := c.withoutPristine(ctx, slices.DeleteFunc(modified, c.ws.inSubmodule))
@@ -85,24 +90,8 @@ func (c *Checkout) changed(ctx context.Context) ([]string, error) {
 
 // touched lists the files of the index that have been written or removed. Git
 // looks at them on every core, and runs nothing in a nested repository.
-func (c *Checkout) touched(ctx context.Context, flags ...string) ([]string, error) {
-	return c.git().fields(ctx, append([]string{"diff-files", "-z", "--name-only", "--no-renames", "--ignore-submodules=dirty"}, flags...)...)
-}
-
-// age writes a new, large index again once it is a second old. Until then git
-// reads, at every look, all the files that were written in the same second.
-func (c *Checkout) age(ctx context.Context) {
-	const large = 100 << 10
-	if !c.young {
-		return
-	}
-	info, err := os.Stat(c.private("index"))
-	if err != nil || info.Size() < large {
-		c.young = false
-	} else if time.Now().Unix() > info.ModTime().Unix() {
-		c.young = false
-		_, _ = c.git().run(ctx, "update-index", "-q", "--ignore-submodules", "--refresh") // it only saves time
-	}
+func (g git) touched(ctx context.Context, flags ...string) ([]string, error) {
+	return g.fields(ctx, append([]string{"diff-files", "-z", "--name-only", "--no-renames", "--ignore-submodules=dirty"}, flags...)...)
 }
 
 // withoutPristine drops the files that are just as git would write them. Git

@@ -151,3 +151,34 @@ func TestWhatARefNamesIsReadAfresh(t *testing.T) {
 	testenv.Commit(t, r.repo.Root, files{"a": "2"})
 	assert.Equal(t, "2", r.stored("HEAD", "a"))
 }
+
+func TestAnEditThatKeepsSizeAndTimeDoesNotOutliveItsCheck(t *testing.T) {
+	r := start(t, files{"edited": "1", "other": "1"})
+	changed := r.change(anything, files{"other": "2"}).Tree
+	for _, tree := range []Tree{r.w.BaseTree(), r.w.BaseTree(), changed, r.w.BaseTree()} {
+		require.NoError(t, r.w.Isolated(r.ctx, tree, func(c *Checkout) error {
+			assert.Equal(t, files{"edited": "1", "other": r.stored(tree, "other")}, read(t, c.Dir()))
+			file := filepath.Join(c.Dir(), "edited")
+			was := must(os.Stat(file))(t).ModTime()
+			require.NoError(t, os.WriteFile(file, []byte("x"), 0o644))
+			return os.Chtimes(file, was, was)
+		}))
+	}
+}
+
+func TestALargeIndexIsAgedWithNoSnapshot(t *testing.T) {
+	base := files{}
+	for i := range 400 {
+		base[fmt.Sprintf("%0250d", i)] = ""
+	}
+	r := start(t, base)
+	young := func() bool {
+		r.w.work.indexing.RLock()
+		defer r.w.work.indexing.RUnlock()
+		return r.w.work.young
+	}
+	require.Greater(t, must(os.Stat(r.w.work.private("index")))(t).Size(), int64(largeIndex))
+	require.Eventually(t, func() bool { return !young() }, time.Minute, 10*time.Millisecond)
+	name := fmt.Sprintf("%0250d", 7)
+	assert.Equal(t, []Change{{name, Modified}}, r.changes(r.change(anything, files{name: "else"}).Tree))
+}

@@ -158,6 +158,7 @@ func (w *Workspace) Lend(ctx context.Context, p Policy) {
 
 // Close ends the pass. The files stay; see [Remove].
 func (w *Workspace) Close(ctx context.Context) error {
+	w.stopAgeing()
 	ctx = context.WithoutCancel(ctx)
 	var err error
 	if s := w.current(); w.lending && !s.Lent {

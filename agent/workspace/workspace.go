@@ -53,6 +53,7 @@ type Workspace struct {
 	sandbox    func() (sandbox.Sandbox, error)
 	prepare    func(context.Context, *Checkout) error
 	busy       *os.File
+	stopAgeing func()
 
 	work, checks *Checkout
 	checking     sync.Mutex
@@ -120,6 +121,7 @@ func Open(ctx context.Context, repo *Repo, opts Options) (*Workspace, error) {
 	if err := w.open(ctx); err != nil {
 		return nil, errors.Join(err, w.busy.Close())
 	}
+	w.stopAgeing = w.ageSoon(ctx)
 	return w, nil
 }
 

@@ -77,6 +77,7 @@ func (r *run) crash(name string, step func(context.Context), between func()) {
 			panic("killed")
 		})
 	})
+	r.w.stopAgeing()
 	require.NoError(r, errors.Join(r.w.busy.Close(), r.hold.Release()))
 	between()
 	r.open()
