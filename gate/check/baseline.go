@@ -68,6 +68,8 @@ func runBaseline(ctx context.Context, ws *workspace.Workspace, deferred bool) (B
 		return Baseline{}, err
 	}
 	b := Baseline{TestFiles: p.TestFiles, Deferred: deferred}
+	present, paths := make(chan string, 1), p.listings[base].paths
+	go func() { present <- testHashes(p.TestFiles, paths) }() // while the tests run
 	for _, c := range p.Test {
 		if b.Commands = append(b.Commands, c.markdown()); deferred {
 			continue
@@ -83,14 +85,19 @@ func runBaseline(ctx context.Context, ws *workspace.Workspace, deferred bool) (B
 		}
 	}
 	b.Failing, b.Flaky = firstFew(b.Failing), firstFew(b.Flaky)
-	var present strings.Builder
-	for _, file := range p.listings[base].paths {
-		if p.isTest(file) {
-			present.WriteString(pathHash(file))
+	b.Present = <-present
+	return b, nil
+}
+
+// testHashes returns [Baseline.Present] for the paths.
+func testHashes(globs, paths []string) string {
+	var hashes strings.Builder
+	for _, file := range paths {
+		if matches(globs, file) {
+			hashes.WriteString(pathHash(file))
 		}
 	}
-	b.Present = present.String()
-	return b, nil
+	return hashes.String()
 }
 
 // markdown keeps the folder out of the code span, which an agent may copy.

@@ -41,6 +41,7 @@ type look struct {
 	whole, again bool
 	since        workspace.Tree
 	deadline     time.Time
+	meanwhile    func()
 }
 
 // observe returns a sighting for each test, in order.
@@ -67,7 +68,7 @@ func (p *project) observe(ctx context.Context, l look) ([]sighting, error) {
 			}
 			line := c.line(p.shell, only)
 			if _, ok := results[line]; !ok {
-				results[line], err = p.try(ctx, trial{tree: l.tree, command: c, only: only, again: l.again, since: l.since, deadline: l.deadline})
+				results[line], err = p.try(ctx, trial{tree: l.tree, command: c, only: only, again: l.again, since: l.since, deadline: l.deadline, meanwhile: l.meanwhile})
 			}
 			return results[line], err
 		}

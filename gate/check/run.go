@@ -43,6 +43,8 @@ type trial struct {
 	planted map[string]string
 	// deadline, if set, ends the run with errOutOfTime.
 	deadline time.Time
+	// meanwhile, if set, is called as the command starts.
+	meanwhile func()
 }
 
 var errOutOfTime = errors.New("out of time")
@@ -106,6 +108,9 @@ func (p *project) execute(ctx context.Context, checkout *workspace.Checkout, t t
 		if command.Timeout = min(command.Timeout, time.Until(t.deadline)); command.Timeout <= 0 {
 			return result{}, errOutOfTime
 		}
+	}
+	if t.meanwhile != nil {
+		t.meanwhile()
 	}
 	ran, err := checkout.Run(ctx, command)
 	if err != nil {

@@ -52,7 +52,7 @@ func (p *project) strength(ctx context.Context, proof Proof) (gate.Verdict, erro
 	var advice handoff.Findings
 	strong := make([]bool, len(b.tests))
 	deadline := time.Now().Add(cmp.Or(p.Strength, defaultStrength))
-	// Each tree is made while the one before it is tried.
+	// Each tree is made and listed while the tests run on the one before it.
 	var ahead sync.WaitGroup
 	defer ahead.Wait()
 	without := make([]func() (workspace.Tree, error), len(hunks))
@@ -60,14 +60,21 @@ func (p *project) strength(ctx context.Context, proof Proof) (gate.Verdict, erro
 		without[n] = sync.OnceValues(func() (workspace.Tree, error) { return p.repo.Revert(ctx, p.tree, hunk) })
 	}
 	for n, hunk := range hunks {
-		if n+1 < len(hunks) {
-			ahead.Go(func() { _, _ = without[n+1]() }) // its own turn reports a failure
+		next := func() {
+			if n+1 == len(hunks) {
+				return
+			}
+			ahead.Go(func() { // its own turn reports a failure
+				if tree, err := without[n+1](); err == nil {
+					_, _ = p.repo.Files(ctx, tree)
+				}
+			})
 		}
 		tree, err := without[n]()
 		if err != nil {
 			return gate.Verdict{}, err
 		}
-		seen, err := p.observe(ctx, look{tree: tree, tests: b.tests, deadline: deadline})
+		seen, err := p.observe(ctx, look{tree: tree, tests: b.tests, deadline: deadline, meanwhile: sync.OnceFunc(next)})
 		if errors.Is(err, errOutOfTime) {
 			report.Untried = len(hunks) - n
 			break
