@@ -87,7 +87,7 @@ func Of(rows []Row, trueHeading bool) int {
 			return i
 		case r.Kind == Heading:
 			refinement = refinement || r.name() == "Test matrix"
-			if other.MatchString(r.name()) && !(refinement && refined.MatchString(r.name())) {
+			if other.MatchString(r.name()) && (!refinement || !refined.MatchString(r.name())) {
 				return i
 			}
 			trueHeading, begun, listed, scenario = true, false, false, false
