@@ -11,7 +11,7 @@ import (
 )
 
 // localFiles are made by a person or a tool on each machine.
-var localFiles = lazy.MustCompile(`^\.(?:claude|cursor|vscode|codex|gemini)/(?:[^/]+\.(?:json|toml)$|agent-memory|worktrees|plans)|\.local\b|(?:^|/)\.env\b|` +
+var localFiles = lazy.MustCompile(`^\.(?:claude|cursor|vscode|codex|gemini)/(?:[^/]+\.(?:json|toml)$|agent-memory|worktrees|plans)|\.local\b|(?i:personal)\.md$|(?:^|/)\.env\b|` +
 	`(?:^|/)(?:bin|obj|dist|build|out|target|coverage|logs?|te?mp|\.?cache|node_modules)$`)
 
 // versions is a short way to name several folders, as in "driver4/5".
@@ -33,7 +33,7 @@ func (ref *reference) absent(around *company) (suspect, bool) {
 	broken := ref.Place == mention.Link && ref.exact && len(ref.ix.repo.EndingIn(withoutDots(ref.name))) > 0
 	// A bare name with only its company to show is as often another project's, or a build's.
 	weak := ref.bare() && ref.Place != mention.Tree && ref.Place != mention.Link && !needed && !listed && near == ""
-	if full == "" && (needed || listed || vouched || broken || near != "") {
+	if full == "" && (needed || listed || vouched || broken || near != "" || ref.Place == mention.Tree && ref.exact) {
 		full = path.Join(ref.bases[0], ref.name)
 	}
 	// "api/client" in a sentence, or as an argument, may be anything.
@@ -59,7 +59,7 @@ func (ref *reference) absent(around *company) (suspect, bool) {
 		s.sure = strings.Count(ref.name, "/") > 1 && (near != "" || housed && isSource(ref.name) && ref.Place != mention.Tree) || housed && ref.Needed && isSource(ref.name) && !ref.bare()
 	}
 	s.sure = (s.sure || vouched || strings.EqualFold(near, full)) && !ref.sample() || broken || ref.leadsToPage()
-	s.sure = s.sure && !weak && !ref.state() && !ref.ix.borrowed(ref.document)
+	s.sure = s.sure && !weak && !ref.state() && !ref.explained() && !ref.drawnLoosely(full) && !ref.ix.borrowed(ref.document) && !ref.document.isForm()
 	if !file && !ref.folder() && mention.Distinctive(ref.stem()) {
 		s.member = ref.stem()
 	}
@@ -70,6 +70,26 @@ func (ref *reference) absent(around *company) (suspect, bool) {
 		}
 	}
 	return s, true
+}
+
+// drawnLoosely reports whether a tree's entry is there, with folders or the start of
+// a project's name left out, or at the root.
+func (ref *reference) drawnLoosely(full string) bool {
+	if ref.Place != mention.Tree {
+		return false
+	}
+	name, parent := path.Clean(ref.Text), path.Dir(ref.ix.missingPart(full))
+	first, _, _ := strings.Cut(strings.TrimPrefix(full, parent+"/"), "/")
+	return ref.ix.Has(name) && ref.folder() ||
+		slices.ContainsFunc(ref.ix.repo.Names(parent), func(real string) bool {
+			return strings.HasSuffix(real, "."+first) && ref.ix.repo.IsDir(path.Join(parent, real))
+		}) ||
+		parent != "." && slices.ContainsFunc(ref.ix.repo.EndingIn(name), func(real string) bool { return strings.HasPrefix(real, parent+"/") })
+}
+
+// explained reports whether the document gives a reason for the path to be missing.
+func (ref *reference) explained() bool {
+	return ref.recount() > mention.NoRecount && ref.Place != mention.Tree && ref.Place != mention.Link || ref.document.made()[ref.name]
 }
 
 // sample reports whether a skill or an agent shows the path as part of what it

@@ -8,6 +8,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 
+	"github.com/lockflight/lockflight/drift"
 	"github.com/lockflight/lockflight/internal/testenv"
 )
 
@@ -64,20 +65,11 @@ func TestAnIgnoredFolderWhoseFilesAreKept(t *testing.T) {
 	assert.Equal(t, []string{"docs/build/c.md"}, references(scan(t, dir, nil)))
 }
 
-func TestWhatTiesANameWithNoHistoryToTheRepository(t *testing.T) {
+func TestAMemberThatNeverExistedNeedsStrict(t *testing.T) {
 	t.Parallel()
-	checkCases(t, files{
-		"src/KilnDoor.java": "class KilnDoor {\n  void openVent() {}\n  int peak_heat_log;\n}", "src/SideDoor.java": "class SideDoor extends KilnDoor {}",
-		"src/HeatPanel.java": "class HeatPanel extends JPanel {}", "src/Lid.java": "class Lid {}", "src/pot.py": "class ClayPot(BaseModel):\n  pass",
-	}, []ruleCase{
-		{"its type is declared here", "skills", "Call ~KilnDoor.lockTight()~ or ~SideDoor.swingWide()~.", "lockTight swingWide"},
-		{"an example makes the type", "skills", "~~~java\nvar d = new KilnDoor();\nd.lockTight();\nother.swingWide();\n~~~", "lockTight"},
-		{"a library's base may have it", "rules", "Call ~HeatPanel.setOpaque()~ and ~ClayPot.model_dump()~.", ""},
-		{"the type's name is anyone's", "rules", "Call ~Lid.liftOff()~.", ""},
-		{"the type is a library's", "rules", "Call ~Files.readKilnDoor()~.", ""},
-		{"it starts several names", "rules", "Call ~KilnDoor.lockAll{Vents,Lids}~.", ""},
-		{"a library's name may be like ours", "rules", "Use ~KilnDoor~, ~SideDoor~, ~HeatPanel~ or ~UpperKilnDoor~.", ""},
-	})
+	dir := testenv.Repo(t, files{"KilnDoor.java": "class KilnDoor {}", "AGENTS.md": "Call `KilnDoor.lockTight()`, and `swingWide()`."})
+	assert.Empty(t, scan(t, dir, nil).Findings)
+	assert.Equal(t, []string{"lockTight"}, references(scan(t, dir, &drift.Options{Strict: true})))
 }
 
 func TestCommentsAndStringsDoNotKeepARemovedType(t *testing.T) {

@@ -35,8 +35,9 @@ type Document struct {
 	// These keep what has been worked out.
 	lines     []string
 	declared  map[string]bool
+	created   map[string]bool
 	before    *oldText
-	rootVotes map[string]int
+	rootVotes map[treeTop]int
 }
 
 // files returns what agents' context is read from. Agents get the files that git
@@ -116,12 +117,27 @@ func (d *Document) mentionsOf(kind mention.Kind) (mentions []mention.Mention) {
 	return mentions
 }
 
+// made returns the paths that the document's commands create.
+func (d *Document) made() map[string]bool {
+	if d.created == nil {
+		d.created = map[string]bool{}
+		for _, m := range d.mentions {
+			if m.Made {
+				d.created[path.Clean(m.Text)] = true
+			}
+		}
+	}
+	return d.created
+}
+
 // line returns the text of a line, counting from 1.
-func (d *Document) line(n int) string {
+func (d *Document) line(n int) string { return d.allLines()[n-1] }
+
+func (d *Document) allLines() []string {
 	if d.lines == nil {
 		d.lines = strings.Split(d.Text, "\n")
 	}
-	return d.lines[n-1]
+	return d.lines
 }
 
 // on returns the mentions on a line.
@@ -168,6 +184,10 @@ func (ix *Index) claims(kind mention.Kind) (claims []claim) {
 		}
 	}
 	return claims
+}
+
+func (c claim) recount() mention.Recount {
+	return mention.Recounts(c.document.allLines(), c.Line-1, c.Text)
 }
 
 func (c claim) finding(text string) Finding {

@@ -11,11 +11,17 @@ import (
 	"github.com/lockflight/lockflight/drift/internal/mention"
 	"github.com/lockflight/lockflight/drift/internal/repo"
 	"github.com/lockflight/lockflight/internal/grep"
+	"github.com/lockflight/lockflight/internal/lazy"
 )
 
 // instructs reports whether a document says how the repository is. A skill or
 // an agent says how to do a job, and so also names what the job makes or is given.
 func (d *Document) instructs() bool { return d.bundle == "" }
+
+var formName = lazy.MustCompile(`(?i)(?:^|[-_.])(?:templates?|examples?|naming)(?:[-_.]|$)`)
+
+// isForm reports whether a page of a skill is named as one that shows how to write something.
+func (d *Document) isForm() bool { return d.skill != "" && formName.MatchString(path.Base(d.Path)) }
 
 // borrowed reports whether a document, with the other pages of its skill, is
 // long and yet shows no sign of describing this repository.
@@ -47,7 +53,8 @@ func (ix *Index) grounded(d *Document) bool {
 			return ix.Has(name) || len(ix.repo.EndingIn(name)) > 0 || len(ix.history().EndingIn(name)) > 0
 		}
 		anyones := path.Dir(name) == "src" && !mention.Distinctive(path.Base(name))
-		return strings.Contains(name, "/") && !anyones && name[0] != '.' && m.Claim == mention.Stated && ix.Has(path.Join(d.scope, name))
+		return strings.Contains(name, "/") && !anyones && name[0] != '.' && (m.Claim == mention.Stated || m.Claim == mention.Conditional && mention.Distinctive(path.Base(name))) &&
+			(ix.Has(path.Join(d.scope, name)) || strings.Count(name, "/") > 2 && ix.history().Had(path.Join(d.scope, name)))
 	})
 }
 
@@ -68,17 +75,24 @@ const (
 
 func (ix *Index) timing(c claim, removal repo.Removal) timing {
 	line, then := strings.TrimSpace(c.document.line(c.Line)), ix.textBefore(c.document, removal.Commit)
-	at := strings.Index(then, c.Text)
-	switch {
-	case strings.Contains(then, line):
-		return stranded
-	case removal.To != "" && strings.Contains(line, removal.To) && !strings.Contains(c.Text, removal.To),
-		mention.Recounts(line, c.Text) && (at < 0 || !mention.Recounts(grep.Near([]byte(then), at), c.Text)):
-		return knowingly
-	case at >= 0:
-		return reworded
+	at, when := strings.Index(then, line), stranded
+	if at < 0 {
+		at, when = strings.Index(then, c.Text), reworded
 	}
-	return afterwards
+	recount := c.recount()
+	switch {
+	case when != stranded && removal.To != "" && strings.Contains(line, removal.To) && !strings.Contains(c.Text, removal.To):
+		return knowingly
+	case at < 0 && recount > mention.NoRecount:
+		return knowingly
+	case at < 0:
+		return afterwards
+	case when == reworded && recount == mention.Outright:
+		return knowingly
+	case recount == mention.Outright && mention.Recounts(strings.Split(then, "\n"), strings.Count(then[:at], "\n"), c.Text) < recount:
+		return knowingly
+	}
+	return when
 }
 
 // An oldText is a document as it was before a commit.

@@ -31,10 +31,7 @@ func scanGlobs(ctx context.Context, p *Pass, d *Document) {
 			return glob.Match(name) || glob.Match(strings.TrimPrefix(name, d.scope+"/")) || !strings.Contains(glob.Pattern, "/") && glob.Match(path.Join(d.scope, path.Base(name)))
 		}
 	}
-	// A rule for a language lists all of its endings, used or not.
-	languageUsed := slices.ContainsFunc(d.globs, func(glob contextmgr.Glob) bool {
-		return anyWithEnding.MatchString(glob.Pattern) && slices.ContainsFunc(p.repo.Paths, matcher(glob))
-	})
+	used := slices.DeleteFunc(slices.Clone(d.globs), func(glob contextmgr.Glob) bool { return !slices.ContainsFunc(p.repo.Paths, matcher(glob)) })
 	for _, glob := range d.globs {
 		matches := matcher(glob)
 		if strings.HasPrefix(glob.Pattern, "!") || slices.ContainsFunc(p.repo.Paths, matches) || p.Ignored(path.Join(d.scope, glob.Pattern)) {
@@ -50,10 +47,20 @@ func scanGlobs(ctx context.Context, p *Pass, d *Document) {
 			removal, _ := p.history().Removal(ctx, removed[i])
 			f.Text, f.Commit, f.Warning = f.Text+" "+gone(removed[i], removal), removal.Commit, false
 		}
-		if languageUsed && anyWithEnding.MatchString(glob.Pattern) {
+		if slices.ContainsFunc(used, func(other contextmgr.Glob) bool { return spare(glob.Pattern, other.Pattern, f.Warning) }) {
 			p.reportIf(false, f)
 		} else {
 			p.Report(f)
 		}
 	}
+}
+
+// spare reports whether a glob that matches nothing is listed beside one that does just
+// in case, as a rule for a language lists all of its endings.
+func spare(glob, other string, neverMatched bool) bool {
+	if anyWithEnding.MatchString(glob) && anyWithEnding.MatchString(other) {
+		return true
+	}
+	anotherEnding := path.Dir(other) == path.Dir(glob) && strings.Contains(path.Base(glob), "*") && path.Ext(glob) != ""
+	return neverMatched && (glob[0] == '*' || anotherEnding)
 }

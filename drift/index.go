@@ -74,7 +74,11 @@ var (
 )
 
 func (ix *Index) isCode(name string) bool {
-	return !slices.Contains(proseExtensions, strings.ToLower(path.Ext(name))) && name != ix.opts.Registry && name != ix.opts.Baseline
+	return !isProse(name) && name != ix.opts.Registry && name != ix.opts.Baseline
+}
+
+func isProse(name string) bool {
+	return slices.Contains(proseExtensions, strings.ToLower(path.Ext(name)))
 }
 
 func isSource(name string) bool { return slices.Contains(sourceExtensions, path.Ext(name)) }

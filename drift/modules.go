@@ -129,13 +129,17 @@ func (ix *Index) scriptResolver() func(claim) module {
 				return !strings.HasPrefix(name, strings.TrimPrefix(dir, "./")) || !isScript(name) && path.Base(name) != "package.json"
 			})}
 		}
+		elsewhere := false
 		for _, a := range aliases {
 			if rest, ok := strings.CutPrefix(c.Text, a.prefix); ok {
+				// Settings that extend a package's may have the alias too.
+				elsewhere = elsewhere || slices.ContainsFunc(scriptFiles("src/"+rest), func(name string) bool { return len(ix.repo.EndingIn(name)) > 0 })
 				m.own, m.was = true, append(m.was, scriptFiles(path.Join(a.dir, rest))...)
 			}
 		}
 		m.files = slices.DeleteFunc(slices.Clone(m.was), func(name string) bool { return !ix.repo.IsFile(name) })
-		m.doubtful = m.own && len(m.files) == 0 && ix.borrowed(c.document) // many projects have the same aliases
+		m.own = m.own && (len(m.files) > 0 || !elsewhere)
+		m.doubtful = m.own && (ix.borrowed(c.document) || len(m.files) == 0 && c.document.skill == "") // many projects have the same aliases
 		return m
 	}
 }
@@ -191,9 +195,14 @@ func (ix *Index) namespaceResolver(ctx context.Context, extensions ...string) (f
 		}
 		var m module
 		for name := parentOf(c.Text); name != "" && !m.own; name = parentOf(name) {
+			if _, above := roots[name]; used[name] && !above { // a library's, with the same start
+				break
+			}
 			m.own = roots[name] || declared[name] != nil && c.Via == mention.Java
 			member := identifiers.FindString(c.Text[len(name):])
-			if slices.ContainsFunc(declared[name], func(file string) bool { return declares(ix.Text(file), member) }) {
+			if slices.ContainsFunc(declared[name], func(file string) bool {
+				return slices.Contains(identifiers.FindAllString(ix.Text(file), -1), member) && c.Via == mention.Java || declares(ix.Text(file), member)
+			}) {
 				return module{}
 			}
 		}

@@ -89,8 +89,18 @@ func scanPackages(ctx context.Context, p *Pass) error {
 	if listed = slices.Compact(listed); len(listed) == 0 {
 		return nil
 	}
+	claims = slices.DeleteFunc(claims, func(c claim) bool { return lists(listed, c.Text) })
+	var names []string
+	for _, c := range claims {
+		names = append(names, c.Text)
+	}
+	if err := p.lookFor(ctx, names); err != nil {
+		return err
+	}
 	claims = slices.DeleteFunc(claims, func(c claim) bool {
-		return lists(listed, c.Text) || len(p.repo.EndingIn(c.Text)) > 0 || len(p.repo.EndingIn(strings.ToLower(c.Text))) > 0
+		// The code may have it as a namespace, a program or another package's dependency.
+		inUse := p.words[c.Text] == used && (c.Claim != mention.Stated || strings.Contains(c.Text, "."))
+		return inUse || len(p.repo.EndingIn(c.Text)) > 0 || len(p.repo.EndingIn(strings.ToLower(c.Text))) > 0
 	})
 	if len(claims) == 0 {
 		return nil

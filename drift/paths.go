@@ -102,10 +102,13 @@ func (ref *reference) stem() string {
 
 // state reports whether the path is data in a tool's hidden folder, which each project that uses the tool fills.
 func (ref *reference) state() bool {
+	top, _, _ := strings.Cut(ref.name, "/")
 	ext := path.Ext(ref.name)
-	return ref.name[0] == '.' && !ref.bare() && !strings.HasPrefix(ref.name, "../") && !strings.HasPrefix(ref.name, ".github/") &&
-		ext != "" && !isSource(ref.name) && !slices.Contains(proseExtensions, ext)
+	data := ext != "" && !isProse(ref.name) || !slices.Contains(editorFolders, top)
+	return top[0] == '.' && top != ".." && top != ".github" && !ref.bare() && !isSource(ref.name) && data
 }
+
+var editorFolders = []string{".claude", ".cursor", ".agents", ".codex", ".gemini"}
 
 // commonStems name a file in any project.
 var commonStems = []string{"main", "index", "app", "config", "utils", "test", "setup", "script", "server"}

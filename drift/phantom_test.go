@@ -127,12 +127,13 @@ func TestEveryKindOfContextFileIsRead(t *testing.T) {
 
 func TestGlobs(t *testing.T) {
 	t.Parallel()
-	dir := testenv.Repo(t, files{"web/a.ts": "", "api/a.py": "x", ".github/instructions/a.instructions.md": "---\napplyTo: web/**/*.{ts,tsx}, web/**/*.vue,api/**\n---\n`lib/**`\n"})
+	dir := testenv.Repo(t, files{"web/a.ts": "", "api/a.py": "x", ".github/instructions/a.instructions.md": "---\napplyTo: web/**/*.{ts,tsx}, app/**/*.vue,api/**, web/**/*.js, **/*.sql\n---\n`lib/**`\n"})
 	commit(t, dir, nil, "rm", "-q", "api/a.py")
 	r := scan(t, dir, nil)
-	if assert.Equal(t, []string{"api/**", "web/**/*.vue"}, references(r)) {
+	if assert.Equal(t, []string{"api/**", "app/**/*.vue"}, references(r)) {
 		assert.Equal(t, []bool{false, true}, []bool{r.Findings[0].Warning, r.Findings[1].Warning}, "only one that never matched may be deliberate")
 	}
+	assert.Subset(t, references(scan(t, dir, &drift.Options{Strict: true})), []string{"web/**/*.js", "**/*.sql"}, "spare ones")
 }
 
 func TestStrictAddsTypesFoundNowhere(t *testing.T) {

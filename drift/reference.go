@@ -1,6 +1,7 @@
 package drift
 
 import (
+	"maps"
 	"path"
 	"slices"
 	"strings"
@@ -37,6 +38,8 @@ func (ix *Index) reference(d *Document, m mention.Mention) *reference {
 		ref.exact = !ref.bare() && (first == ".." || ix.repo.IsDir(path.Join(path.Dir(d.Path), first)))
 	}
 	switch {
+	case m.Place != mention.Link && m.Dir == "" && !d.instructs() && strings.HasPrefix(ref.name, "../") && path.Ext(ref.name) == "": // a checkout next door
+		return nil
 	case m.Claim == mention.Denied, hostName.MatchString(m.Text), path.IsAbs(m.Dir):
 		return nil
 	case path.IsAbs(m.Text):
@@ -49,6 +52,10 @@ func (ix *Index) reference(d *Document, m mention.Mention) *reference {
 		}
 	case m.Place == mention.Tree:
 		if ref.name, ref.exact = ix.treePath(d, m); ref.name == "" {
+			return nil
+		}
+		// Some trees say an entry's folder again.
+		if parent := path.Base(m.Dir); strings.HasPrefix(m.Text, parent+"/") && len(ix.repo.EndingIn(path.Join(path.Dir(m.Dir), m.Text))) > 0 {
 			return nil
 		}
 	case m.Dir != "":
@@ -77,7 +84,7 @@ func (ix *Index) treePath(d *Document, m mention.Mention) (name string, rooted b
 			return "", false
 		}
 		return rest, false
-	case ix.standsForRoot(d, top):
+	case ix.standsForRoot(d, treeTop{m.Block, top}):
 		return rest, true
 	case len(ends) > 0 || m.Dir == "" && rest != "" || ix.history().Had(top):
 		return name, false
@@ -85,21 +92,40 @@ func (ix *Index) treePath(d *Document, m mention.Mention) (name string, rooted b
 	return "", false
 }
 
-// standsForRoot reports whether most of what a tree draws right under top is at
-// the root, or at the top of the document's scope.
-func (ix *Index) standsForRoot(d *Document, top string) bool {
+// A treeTop is a name with no parent in the tree of one block.
+type treeTop struct {
+	block int
+	name  string
+}
+
+// standsForRoot reports whether what a tree draws under a top name is at the root,
+// or at the top of the document's scope, more often than in a folder of that name.
+func (ix *Index) standsForRoot(d *Document, top treeTop) bool {
 	if d.rootVotes == nil {
-		d.rootVotes = map[string]int{}
+		d.rootVotes = map[treeTop]int{}
+		children := map[treeTop]int{}
 		for _, m := range d.mentions {
-			if m.Place != mention.Tree {
+			if m.Place != mention.Tree || m.Dir == "" {
 				continue
 			}
-			if d.rootVotes[m.Dir]--; ix.Has(path.Join(d.scope, m.Text)) || ix.Has(path.Clean(m.Text)) {
-				d.rootVotes[m.Dir] += 2
+			name := path.Join(m.Dir, m.Text)
+			first, rest, _ := strings.Cut(name, "/")
+			top, atRoot := treeTop{m.Block, first}, ix.Has(path.Join(d.scope, rest)) || ix.Has(rest)
+			if m.Dir == first {
+				if children[top]--; atRoot {
+					children[top] += 2
+				}
+			}
+			if atRoot {
+				d.rootVotes[top]++
+			}
+			if len(ix.repo.EndingIn(name)) > 0 {
+				d.rootVotes[top]--
 			}
 		}
+		maps.DeleteFunc(d.rootVotes, func(top treeTop, _ int) bool { return children[top] <= 0 })
 	}
-	return d.rootVotes[top] > 0 && !ix.Has(path.Join(d.scope, top))
+	return d.rootVotes[top] > 0
 }
 
 // spellings returns the names that a path may stand for: a module has no
@@ -124,7 +150,7 @@ func spellings(name string) []string {
 
 // exists reports whether the path is there, or could be without git knowing.
 func (ref *reference) exists() bool {
-	return ref.tracked() || !ref.exact && ref.ignoredBelow() || ref.cutAtSpace() ||
+	return ref.tracked() || !ref.exact && ref.ignoredBelow() || ref.cutAtSpace() || ref.inLayer(ref.ix.repo.EndingIn) != "" ||
 		slices.ContainsFunc(ref.bases, func(base string) bool { return ref.ix.untracked(path.Join(base, ref.name)) })
 }
 
@@ -145,6 +171,19 @@ func (ref *reference) cutAtSpace() bool {
 	return slices.ContainsFunc(ref.ix.repo.EndingIn(path.Dir(ref.name)), func(dir string) bool {
 		return slices.ContainsFunc(ref.ix.repo.Names(dir), func(name string) bool { return strings.HasPrefix(name, path.Base(ref.name)+" ") })
 	})
+}
+
+// inLayer returns the path that this one names by the last part of a project's name,
+// as Domain/Model does Shop.Domain/Model, or "".
+func (ref *reference) inLayer(endingIn func(suffix string) []string) string {
+	if _, rest, ok := strings.Cut(ref.name, "/"); ok {
+		for _, real := range endingIn(rest) {
+			if strings.HasSuffix(real, "."+ref.name) {
+				return real
+			}
+		}
+	}
+	return ""
 }
 
 // movedFromBase tells a path that was moved deeper from a short way to write it.
@@ -176,4 +215,13 @@ func withoutDots(name string) string {
 		name = name[len("../"):]
 	}
 	return name
+}
+
+func count[T any](all []T, test func(T) bool) (n int) {
+	for _, one := range all {
+		if test(one) {
+			n++
+		}
+	}
+	return n
 }

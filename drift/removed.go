@@ -23,6 +23,8 @@ func (ref *reference) removed(ctx context.Context, around *company) (suspect, bo
 		was, base, exact = path.Join(ref.bases[i], ref.name), ref.bases[i], true
 	} else if ends := h.EndingIn(withoutDots(ref.name)); len(ends) > 0 && !foreignCode.MatchString(ends[0]) {
 		was = ends[0]
+	} else {
+		was = ref.inLayer(h.EndingIn)
 	}
 	removal, ok := h.Removal(ctx, was)
 	if !ok || ref.ix.Ignored(was) {
@@ -49,6 +51,14 @@ func (ref *reference) removed(ctx context.Context, around *company) (suspect, bo
 		if s.sure = own || ref.distinctive() || stated && !ref.common(); own && when == stranded && !borrowed {
 			s.alibi = ""
 		}
+	}
+	// What is written for any project can name a file of this one by chance.
+	if borrowed && (ref.bare() && !isSource(was) || ref.state() || ref.common() || ref.Place == mention.Example) || ref.document.isForm() && ref.bare() {
+		s.sure = false
+	}
+	// A job also names what it makes, and an earlier job may have left one behind.
+	if ref.Claim == mention.Hedged && !ref.document.instructs() && !isSource(was) {
+		s.sure = false
 	}
 	if s.sure && ref.Place != mention.Link && !isSource(was) && h.Fleeting(was) {
 		s.sure = false

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -112,8 +113,10 @@ func defines(tasks map[string]string, name string) bool {
 	return false
 }
 
+// dependsOn reports whether a manifest has a package, a scope or a program of that name.
 func (ix *Index) dependsOn(manifests []string, program string) bool {
-	return program == "tsc" || slices.ContainsFunc(manifests, func(name string) bool { return strings.Contains(ix.Text(name), program+`":`) })
+	named := regexp.MustCompile(`["/]` + regexp.QuoteMeta(program) + `(?:-cli)?":|"@` + regexp.QuoteMeta(program) + `/`)
+	return program == "tsc" || slices.ContainsFunc(manifests, func(name string) bool { return named.MatchString(ix.Text(name)) })
 }
 
 // renamedTask returns the one new task that has an old one's definition, or "".

@@ -50,7 +50,6 @@ func scanSymbols(ctx context.Context, p *Pass) error {
 			fields[place{traces[set+name].From, traces[set+name].Commit}]++
 		}
 	}
-	var missing []claim
 	for _, c := range claims {
 		t, declared := traces[c.Text]
 		if field := traces[set+c.Text]; !declared && fields[place{field.From, field.Commit}] <= fewFields {
@@ -64,20 +63,13 @@ func scanSymbols(ctx context.Context, p *Pass) error {
 				f.Replacement = t.To
 			}
 			p.Report(f)
-		case p.words[c.Text] == nowhere:
-			if declared { // history has had its say
-				c.Claim = mention.Hedged
+		case p.words[c.Text] == nowhere && p.Strict && c.Place != mention.Prose && !c.document.declares(c.Text):
+			if isType(c.Text) || c.Owner != "" && isType(c.Owner) || c.Place == mention.Code && p.placed(c) {
+				p.reportIf(false, c.finding(fmt.Sprintf("%s is nowhere in the code.", c.Text)))
 			}
-			missing = append(missing, c)
 		}
 	}
-	sure, err := p.phantoms(ctx, missing)
-	for i, c := range missing {
-		if sure := sure[&missing[i]]; sure || p.Strict && c.Place != mention.Prose && !c.document.declares(c.Text) && (isType(c.Text) || c.Place == mention.Code && p.placed(c)) {
-			p.reportIf(sure, c.finding(fmt.Sprintf("%s is nowhere in the code.", c.Text)))
-		}
-	}
-	return err
+	return nil
 }
 
 // meant reports whether it is no accident that the code had a name until it was
@@ -85,22 +77,33 @@ func scanSymbols(ctx context.Context, p *Pass) error {
 func (ix *Index) meant(c claim, t repo.Trace, declared bool) bool {
 	distinct, borrowed, inSpan := mention.Distinctive(c.Text), ix.borrowed(c.document), c.Place == mention.Code
 	switch when := ix.timing(c, t.Removal); {
-	case when == knowingly:
+	case when == knowingly, c.Place == mention.Example && (c.Owner == "this" || c.Owner == "self"), c.Owner != "" && mention.Invented(c.Owner):
+		return false
+	case c.Claim == mention.Hedged && !c.document.instructs(), migrationGuide.MatchString(c.document.skill):
+		return false
+	case borrowed && (when != stranded || !distinct || !declared || !isType(c.Text) || c.Place == mention.Example):
 		return false
 	case ix.words[c.Text] == recalled && (!declared || !distinct || !isType(c.Text) && when <= afterwards):
 		return false
 	case !declared: // a field, a key or a parameter, which may be a library's
-		return when > afterwards && distinct && !borrowed && inSpan && c.Claim == mention.Stated
+		return when > afterwards && distinct && inSpan && c.Claim == mention.Stated
 	case c.document.declares(c.Text): // its example is its own, or a copy of the code
-		return when > afterwards && distinct && !borrowed
+		return when > afterwards && distinct
 	case c.Place == mention.Prose:
-		return when == stranded && !borrowed
+		return when == stranded
 	case when == afterwards:
 		line := c.document.line(c.Line) // many libraries have a method of any name
 		called := strings.Contains(line, c.Text+"(") && !strings.Contains(line, "new "+c.Text)
-		return distinct && !borrowed && c.Claim == mention.Stated && (inSpan || isType(c.Text) && !called)
+		return distinct && c.Claim == mention.Stated && (inSpan || isType(c.Text) && !called)
 	}
-	return !mockName.MatchString(c.Text) && (isType(c.Text) || !borrowed)
+	return !mockName.MatchString(c.Text)
+}
+
+// placed reports whether a source file of this repository is named in the same sentence.
+func (ix *Index) placed(c claim) bool {
+	return slices.ContainsFunc(c.document.on(c.Line), func(m mention.Mention) bool {
+		return m.Kind == mention.Path && m.Sentence == c.Sentence && m.Claim == mention.Stated && slices.ContainsFunc(ix.filesOf(withoutDots(path.Clean(m.Text))), isOwnSource)
+	})
 }
 
 // speaks reports whether a file may be in an example's language.
@@ -172,8 +175,10 @@ func (p *Pass) declarations(ctx context.Context, names []string) map[string]repo
 }
 
 var (
-	generated = lazy.MustCompile(`(?i)\bgenerated\b|DO NOT EDIT`)
-	mockName  = lazy.MustCompile(`^(?:mock|fake|stub|sample)[A-Z_]`)
+	generated = lazy.MustCompile(`(?i)(?:code|file|was|is|auto|automatically)[ -]?generated|@generated|generated (?:by|code|file)|DO NOT EDIT`)
+	// A guide to an upgrade names what the old version had.
+	migrationGuide = lazy.MustCompile(`(?i)(?:migrat|upgrad)[^/]*\d[^/]*$|\d[^/]*(?:migrat|upgrad)[^/]*$`)
+	mockName       = lazy.MustCompile(`^(?:mock|fake|stub|sample)[A-Z_]`)
 )
 
 var foreignCode = lazy.MustCompile(`(?i)(?:^|/)(?:vendor|node_modules|third[-_]?party|dist|testdata|fixtures?|examples?|samples?)/|\.(?:min\.js|d\.ts)$`)

@@ -32,7 +32,7 @@ var (
 	folderNote  = cue(`^\s*#.*\b(?:from|in|inside)\s+(?:the\s+)?([\w.-]+/[\w./-]*)`)
 
 	// makers create the paths that they are given.
-	makers = []string{"mkdir", "touch", "cp", "mv", "tee", "ln", "rm", "New-Item", "curl", "wget"}
+	makers = []string{"mkdir", "touch", "cp", "mv", "tee", "ln", "rm", "chmod", "New-Item", "curl", "wget"}
 	// elsewhere take arguments that look like paths and are not this repository's.
 	elsewhere    = []string{"gh", "docker", "kubectl", "helm", "ssh", "scp", "echo", "az", "aws", "brew", "adb", "printf"}
 	interpreters = []string{"bash", "sh", "pwsh", "python", "python3", "node"}
@@ -109,6 +109,9 @@ func (p *parser) simple(s *shell, index int, words []string, claim Claim) {
 			s.dir = path.Join(s.dir, m.Text)
 		}
 		return
+	case program == "echo" && len(args) > 1 && writesTo.MatchString(args[len(args)-2]):
+		s.made = append(s.made, args[len(args)-1])
+		return
 	case slices.Contains(elsewhere, program), program == "git" && (len(args) == 0 || !slices.Contains(gitPaths, args[0])):
 		return
 	case slices.Contains(makers, program):
@@ -116,6 +119,9 @@ func (p *parser) simple(s *shell, index int, words []string, claim Claim) {
 		return
 	}
 	names, least := tasks(program, args)
+	if strings.HasPrefix(s.dir, "../") { // it may be a checkout next door
+		least = Hedged
+	}
 	for _, name := range names {
 		p.add(Mention{Kind: Script, Place: Command, Claim: max(claim, least), Text: name, Via: program}, index)
 	}

@@ -8,8 +8,9 @@ import (
 
 var (
 	// Each of these ends where the name begins.
-	keyword = lazy.MustCompile(`^\s*(?:[\w()@]+\s+)*(?:class|interface|struct|enum|record|trait|type|object|protocol|module|func|function\*?|def|fn|fun)\s+(?:\([^()]*\)\s*|self\.)?$|^(?:export\s+)?(?:const|var|let)\s+$`)
+	keyword = lazy.MustCompile(`^\s*(?:[\w()@]+\s+)*(?:class|interface|struct|enum|record|trait|type|object|protocol|module|func|function\*?|def|fn|fun)\s+(?:\([^()]*\)\s*|(?:<[^()]*> )?[\w<>?*, ]+\.)?$|^(?:export\s+)?(?:const|var|let)\s+$`)
 	member  = lazy.MustCompile(`^\s*(?:(?:public|private|protected|internal|static|async)\s+)+(?:[\w.<>,?\[\] ]+\s)?$|^\s+(?:void|[A-Z][\w.<>,?\[\]]*) $`)
+	field   = lazy.MustCompile(`^\s*(?:["'#]|this\.|self\.)?`)
 	// signature starts where a member's name ends. A generic type before one does not match.
 	signature = lazy.MustCompile(`^(?:<[\w, ]+>)?\(|^ \{ get`)
 	// Each of these starts where a name at the start of a line ends.
@@ -41,7 +42,7 @@ func Declares(line, name string) bool {
 // Sets reports whether a line of source starts by giving the name a value or a
 // type, as that of a field, a key or a parameter does.
 func Sets(line, name string) bool {
-	rest, ok := strings.CutPrefix(strings.TrimLeft(line, " \t\"'"), name)
+	rest, ok := strings.CutPrefix(field.ReplaceAllString(line, ""), name)
 	return ok && value.MatchString(rest)
 }
 

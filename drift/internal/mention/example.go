@@ -45,8 +45,8 @@ var (
 	remark       = lazy.MustCompile(`(?m)(?:^|\s)(?://|# ).*`)
 	literal      = lazy.MustCompile(`"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'`)
 	identifier   = lazy.MustCompile(`[A-Za-z_]\w*`)
-	badExample   = cue(`(?://|#).*(?:❌|\b(?:bad|wrong|don't|do not|never|avoid|old|before|deprecated|incorrect)\b)`)
-	goodExample  = cue(`(?://|#).*(?:✅|\b(?:good|right|correct|after|instead|prefer|do:))`)
+	badExample   = cue(`(?://|#).*(?:[❌✗✘🚫⛔]|\b(?:bad|wrong|don't|do not|never|avoid|old|before|deprecated|incorrect)\b)`)
+	goodExample  = cue(`(?://|#).*(?:[✅✓✔]|\b(?:good|right|correct|after|instead|prefer|do:))`)
 )
 
 // example adds what a block of source code imports and uses.

@@ -41,6 +41,8 @@ type Claim int
 // The claims, firmest first.
 const (
 	Stated Claim = iota
+	// Conditional comes after an "if" or a "when".
+	Conditional
 	// Hedged is an example, or something to be made.
 	Hedged
 	// Denied is said to be gone or forbidden, or only shows how to name things.
@@ -66,6 +68,8 @@ type Mention struct {
 	Owner string
 	// Needed says that the reader is sent to a file, or told to run it, so even a bare name is a claim.
 	Needed bool
+	// Made says that a command creates the path.
+	Made bool
 	// Names lists what an example takes from an import.
 	Names []Mention
 }
@@ -165,9 +169,10 @@ func (p *parser) dropComments(from int) {
 func (p *parser) fence(language string, start, end int) {
 	claim := p.blockClaim(end)
 	p.block++
+	marked := p.markedClaims(start, end, claim)
 	for i := start; i < end; i++ {
 		if m := caption.FindStringSubmatch(p.lines[i]); m != nil {
-			p.path(Mention{Place: Example, Text: m[1], Claim: claim}, i)
+			p.path(Mention{Place: Example, Text: m[1], Claim: marked[i-start]}, i)
 		}
 	}
 	switch language {
@@ -179,8 +184,11 @@ func (p *parser) fence(language string, start, end int) {
 		var s shell
 		for i := start; i < end; i++ {
 			if !printed.MatchString(p.lines[i]) {
-				p.command(&s, i, p.lines[i], claim)
+				p.command(&s, i, p.lines[i], marked[i-start])
 			}
+		}
+		for _, name := range s.made {
+			p.path(Mention{Place: Command, Text: name, Claim: Denied, Made: true}, start)
 		}
 	case "yaml", "yml":
 		p.pipeline(start, end, claim)

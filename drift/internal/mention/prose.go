@@ -26,7 +26,9 @@ var (
 	compound = lazy.MustCompile(`^(?:[A-Z][a-z\d]+){2,}$|^(?:\w+(?:[-_]|[a-z][A-Z])[\w.-]*|\.[a-z]{5,})\.[a-z]{2,4}$`)
 	// fileIndex is a folder and its files, in the short form "lib/tax:{rates.go,bands.go}".
 	fileIndex = lazy.MustCompile(`([\w./-]+):(\{[\w.,-]+\})`)
-	token     = lazy.MustCompile(`[\w/.-]+`)
+	// A spacedPath has spaces, and yet is no command.
+	spacedPath = lazy.MustCompile(`^[A-Z][\w./ -]*/(?:[\w -]+\.\w+)?$`)
+	token      = lazy.MustCompile(`[\w/.-]+`)
 
 	symbol = lazy.MustCompile(`^(?:new |await |[@*&.])?([A-Za-z_]\w*(?:(?:\.|::|#)[A-Za-z_]\w*)*)(?:<[\w\s,.<>\[\]?]*>)?(?:\(.*\))?;?$`)
 )
@@ -50,13 +52,13 @@ func (p *parser) prose(index int, least Claim) {
 		blank(at[0], at[1])
 	}
 	for _, at := range link().FindAllSubmatchIndex(masked, -1) {
-		// A link's label is only a name for its target.
+		// A path as a link's label is only a name for its target. A link in a template starts elsewhere.
 		for i, s := range spans {
-			if s.start > at[0] && s.end < at[1] {
+			if s.start > at[0] && s.end < at[1] && strings.ContainsAny(s.text, "./") {
 				spans[i].text = ""
 			}
 		}
-		if target := strings.TrimPrefix(line[at[4]:at[5]], "mdc:"); !external.MatchString(target) {
+		if target := strings.TrimPrefix(line[at[4]:at[5]], "mdc:"); !external.MatchString(target) && least == Stated {
 			if decoded, err := url.PathUnescape(target); err == nil {
 				target = decoded
 			}
@@ -101,7 +103,10 @@ func (p *parser) prose(index int, least Claim) {
 		}
 		p.symbols(m, index)
 		if strings.Contains(span.text, " ") {
-			p.command(&s, index, span.text, m.Claim)
+			if p.command(&s, index, span.text, m.Claim); spacedPath.MatchString(span.text) {
+				m.Claim = max(m.Claim, Hedged)
+				p.path(m, index)
+			}
 			continue
 		}
 		m.Needed = strings.HasSuffix(span.text, ".md") && pointer.Match(masked[max(0, span.start-20):span.start])
