@@ -77,7 +77,9 @@ func scanSymbols(ctx context.Context, p *Pass) error {
 func (ix *Index) meant(c claim, t repo.Trace, declared bool) bool {
 	distinct, borrowed, inSpan := mention.Distinctive(c.Text), ix.borrowed(c.document), c.Place == mention.Code
 	switch when := ix.timing(c, t.Removal); {
-	case when == knowingly, c.Place == mention.Example && (c.Owner == "this" || c.Owner == "self"), c.Owner != "" && mention.Invented(c.Owner):
+	case when == knowingly, c.Owner != "" && mention.Invented(c.Owner):
+		return false
+	case c.Place == mention.Example && c.Owner != "" && !isType(c.Owner) && (!isType(c.Text) || c.Owner == "this"): // an example's variable has any method
 		return false
 	case c.Claim == mention.Hedged && !c.document.instructs(), migrationGuide.MatchString(c.document.skill):
 		return false

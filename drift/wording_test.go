@@ -8,7 +8,7 @@ import (
 
 func TestACueReachesItsWholeSentenceAndNoFarther(t *testing.T) {
 	t.Parallel()
-	checkCases(t, files{"kiln/heat/ramp.go": "", "kiln/fire.sh": ""}, []ruleCase{
+	checkCases(t, files{"kiln/heat/ramp.go": "", "go.mod": "module kiln\n"}, []ruleCase{
 		{"it covers a run of names", "rules", "There is no ~kiln/a.go~, ~kiln/b.go~,\n~kiln/c.go~, ~kiln/d.go~ or\n~kiln/e.go~. Read ~kiln/f.go~.", "kiln/f.go"},
 		{"it follows the run", "rules", "> ~kiln/a.go~ **and** ~kiln/b.go~, ~kiln/c.go~ are all\n> **deleted**.", ""},
 		{"the next sentence is not its own", "rules", "Read ~kiln/a.go~. Its twin was removed.\n\nRead [b](kiln/b.md). Others are optional.", "kiln/b.md"},
@@ -19,6 +19,9 @@ func TestACueReachesItsWholeSentenceAndNoFarther(t *testing.T) {
 		{"an earlier command makes it", "rules", "~~~sh\necho 1 > kiln/a.sql\n~~~\n\n~~~sh\nlint kiln/a.sql kiln/b.sql\n~~~", "kiln/b.sql"},
 		{"a step makes it", "rules", "## Step 1: Create the probe\n\nFile: ~kiln/heat/probe.go~", ""},
 		{"a template's link starts elsewhere", "rules", "~~~markdown\n[a](../ramp.go) [b](./heat/ramp.go)\n~~~", ""},
+		{"it went elsewhere", "rules", "~kiln/a.go~ and ~kiln/b.go~ are now merged into the app.", ""},
+		{"it is a tag", "rules", "Releases are tagged ~kiln/heat/v1.x.x~.", ""},
+		{"a sentence has the word libraries", "rules", "- All libraries **MUST** be pinned.\n\nLibraries: **Dapper**", "Dapper"},
 		{"its words stand for any", "rules", "Read ~kiln/heat/feature.ts~ and ~kiln/domain_name/~, and run ~python myagent.py~.", ""},
 	})
 }

@@ -14,7 +14,7 @@ var (
 	deniedBefore = cue(`(?:\b(?:never|not|no|don't|avoid|without|instead of|rather than|formerly|previously|former|replaces|replaced|supersedes|removed|deleted|deprecated|(?:renamed|moved|migrated|ported) from|fork of|was|used to)\b(?:[\s*_]+[^\s,:—–]+){0,4}[\s*_("']*|\b(?:never|not|don't) create\b[^,:—–]*|(?:❌|✗|\b(?:bad|wrong|before|not exist)\W*:).*)$`)
 	// keptBefore is a ban that takes the thing's existence for granted.
 	keptBefore  = cue(`\b(?:edit|modify|touch|change|delete|remove|forget|skip|bypass|hand-edit)\b(?:\s+\S+){0,4}\s*$`)
-	deniedAfter = cue(`^(?:\W+\w+){0,3}?\W+(?:(?:was|were|been|is|are)\s+(?:\w+\s+)?(?:removed|deleted|gone|renamed|moved|replaced|retired|dropped)|no longer|(?:does not|doesn't|do not|don't) exist|` +
+	deniedAfter = cue(`^(?:\W+\w+){0,3}?\W+(?:(?:was|were|been|is|are)\s+(?:\w+\s+)?(?:removed|deleted|gone|renamed|moved|ported|merged|folded|replaced|retired|dropped)|no longer|(?:does not|doesn't|do not|don't) exist|` +
 		`(?:is|are)(?: not|n't) (?:a dependency|dependencies|(?:in|part of) th(?:is|e) repo\w*|tracked|committed|checked in)|(?:is|are) (?:empty|untracked|excluded from (?:git|\w+ control)))\b|^\W*[(—–:-] ?(?:removed|deleted|forbidden)`)
 
 	hedgedBefore = cue(`\b(?:e\.g|eg|i\.e|examples?|for instance|such as|like|say|custom|future|planned|would|could|might|may)\b|\b(?:creat\w+|new|generat(?:es?|ing)|generated (?:in|into|to|at|under)|writes?|written|sav\w+|outputs?|produces?|emits?|put|place|stor\w+|named?|scaffold\w*|cop(?:y|ies)|add an?|becomes?|artifacts?|reports?)\b(?:\s+\S+){0,7}\s*$|(?:→|->)\s*$`)
@@ -101,7 +101,7 @@ var (
 	// generic matches a last name whose words say only what kind of thing it is, or its place in a series.
 	generic = cue(`(?:^|/)(?:(?:tests?|spec|\d+)[-_.](?:file|name|feature|module|component|class|function)(?:\.\w+)*|(?:file|name|feature|component)\d?(?:\.\w+)+|Component|widget|[a-z]+-\d\.\w+)$`)
 	// variable is a capital that stands for any word or number.
-	variable = lazy.MustCompile(`[a-z][/_-][XYN](?:[./_-]|$)|test_x\.`)
+	variable = lazy.MustCompile(`[a-z][/_-][XYN](?:[./_-]|$)|test_x\.|\d\.x\b`)
 	humps    = lazy.MustCompile(`([a-z\d])([A-Z])`)
 )
 

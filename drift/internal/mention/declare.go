@@ -11,6 +11,8 @@ var (
 	keyword = lazy.MustCompile(`^\s*(?:[\w()@]+\s+)*(?:class|interface|struct|enum|record|trait|type|object|protocol|module|func|function\*?|def|fn|fun)\s+(?:\([^()]*\)\s*|(?:<[^()]*> )?[\w<>?*, ]+\.)?$|^(?:export\s+)?(?:const|var|let)\s+$`)
 	member  = lazy.MustCompile(`^\s*(?:(?:public|private|protected|internal|static|async)\s+)+(?:[\w.<>,?\[\] ]+\s)?$|^\s+(?:void|[A-Z][\w.<>,?\[\]]*) $`)
 	field   = lazy.MustCompile(`^\s*(?:["'#]|this\.|self\.)?`)
+	// What a line overrides is declared elsewhere, often in a library.
+	overrides = lazy.MustCompile(`^\s*(?:\w+ )*override `)
 	// signature starts where a member's name ends. A generic type before one does not match.
 	signature = lazy.MustCompile(`^(?:<[\w, ]+>)?\(|^ \{ get`)
 	// Each of these starts where a name at the start of a line ends.
@@ -24,7 +26,7 @@ func Declares(line, name string) bool {
 	if rest, ok := strings.CutPrefix(strings.TrimSpace(line), name); ok && body.MatchString(rest) {
 		return true
 	}
-	if len(line) > maxLine || strings.HasPrefix(strings.TrimSpace(line), "import ") {
+	if len(line) > maxLine || strings.HasPrefix(strings.TrimSpace(line), "import ") || overrides.MatchString(line) {
 		return false
 	}
 	for _, at := range identifier.FindAllStringIndex(line, -1) {

@@ -38,7 +38,6 @@ var imports = map[string]lazy.Regexp{
 
 var (
 	importedName = lazy.MustCompile(`(?:^|[,(])\s*(?:type\s+)?([A-Za-z_]\w*)`)
-	library      = lazy.MustCompile(`^(?:@[\w.-]+/)?\w[\w.-]*$`)
 	selector     = lazy.MustCompile(`(?:^|[^\w.])([a-z]\w*)\.([A-Z]\w*)`)
 	construction = lazy.MustCompile(`(\w+) :?= (?:new |&)([A-Z]\w+)[({]`)
 	receiver     = lazy.MustCompile(`(?:^|[^\w.])(\w+)(?:\.|::|->)$`)
@@ -84,9 +83,7 @@ func (p *parser) example(tag string, start, end int, claim Claim) {
 			names, offset := group(m, "names")
 			for _, n := range importedName.FindAllStringSubmatchIndex(code[offset:offset+len(names)], -1) {
 				found.Names = append(found.Names, at(Symbol, names[n[2]:n[3]], offset+n[2]))
-				if language == JavaScript && library.MatchString(module) {
-					seen[names[n[2]:n[3]]] = true // the import says whose it is
-				}
+				seen[names[n[2]:n[3]]] = true // the import says whose it is
 			}
 			if language == Go {
 				alias, _ := group(m, "alias")

@@ -144,7 +144,7 @@ func (p *parser) dependency(index int, name string, line []byte, start, end int,
 	if line[end-1] == ':' && !Formal(name) {
 		return // a label
 	}
-	stated := libraryList.MatchString(before) && !strings.ContainsAny(before[strings.LastIndex(before, ":")+1:], "(.") ||
+	stated := libraryList.MatchString(before) && strings.Contains(before, ":") && !strings.ContainsAny(before[strings.LastIndex(before, ":")+1:], "(.") ||
 		first && (libraryList.MatchString(p.heading) || libraryList.MatchString(p.lead)) || first && listed && Formal(name)
 	if !stated {
 		least = max(least, Hedged)
