@@ -1,6 +1,7 @@
 package drift_test
 
 import (
+	"bytes"
 	"encoding/csv"
 	"os"
 	"path"
@@ -26,10 +27,9 @@ type sample struct {
 }
 
 func samples(t testing.TB) (all []*sample) {
-	file, err := os.Open("testdata/labels.tsv")
+	labels, err := os.ReadFile("testdata/labels.tsv")
 	require.NoError(t, err)
-	defer file.Close()
-	reader := csv.NewReader(file)
+	reader := csv.NewReader(bytes.NewReader(labels))
 	reader.Comma, reader.Comment, reader.FieldsPerRecord, reader.LazyQuotes = '\t', '#', 2, true
 	rows, err := reader.ReadAll()
 	require.NoError(t, err)
