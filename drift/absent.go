@@ -33,7 +33,8 @@ func (ref *reference) absent(around *company) (suspect, bool) {
 	broken := ref.Place == mention.Link && ref.exact && len(ref.ix.repo.EndingIn(withoutDots(ref.name))) > 0
 	// A bare name with only its company to show is as often another project's, or a build's.
 	weak := ref.bare() && ref.Place != mention.Tree && ref.Place != mention.Link && !needed && !listed && near == ""
-	if full == "" && (needed || listed || vouched || broken || near != "" || ref.Place == mention.Tree && ref.exact) {
+	rooted := ref.Place == mention.Tree && ref.exact
+	if full == "" && (needed || listed || vouched || broken || rooted || near != "") {
 		full = path.Join(ref.bases[0], ref.name)
 	}
 	// "api/client" in a sentence, or as an argument, may be anything.
@@ -59,7 +60,7 @@ func (ref *reference) absent(around *company) (suspect, bool) {
 		s.sure = strings.Count(ref.name, "/") > 1 && (near != "" || housed && isSource(ref.name) && ref.Place != mention.Tree) || housed && ref.Needed && isSource(ref.name) && !ref.bare()
 	}
 	s.sure = (s.sure || vouched || strings.EqualFold(near, full)) && !ref.sample() || broken || ref.leadsToPage()
-	s.sure = s.sure && !weak && !ref.state() && !ref.explained() && !ref.drawnLoosely(full) && !ref.ix.borrowed(ref.document) && !ref.document.isForm()
+	s.sure = s.sure && !weak && !ref.excused(full)
 	if !file && !ref.folder() && mention.Distinctive(ref.stem()) {
 		s.member = ref.stem()
 	}
@@ -72,6 +73,11 @@ func (ref *reference) absent(around *company) (suspect, bool) {
 	return s, true
 }
 
+// excused reports whether the path, its line or its document accounts for its never having been here.
+func (ref *reference) excused(full string) bool {
+	return ref.state() || ref.document.isForm() || ref.ix.borrowed(ref.document) || ref.explained() || ref.drawnLoosely(full)
+}
+
 // drawnLoosely reports whether a tree's entry is there, with folders or the start of
 // a project's name left out, or at the root.
 func (ref *reference) drawnLoosely(full string) bool {
@@ -80,16 +86,18 @@ func (ref *reference) drawnLoosely(full string) bool {
 	}
 	name, parent := path.Clean(ref.Text), path.Dir(ref.ix.missingPart(full))
 	first, _, _ := strings.Cut(strings.TrimPrefix(full, parent+"/"), "/")
-	return ref.ix.Has(name) && ref.folder() ||
-		slices.ContainsFunc(ref.ix.repo.Names(parent), func(real string) bool {
-			return strings.HasSuffix(real, "."+first) && ref.ix.repo.IsDir(path.Join(parent, real))
-		}) ||
-		parent != "." && slices.ContainsFunc(ref.ix.repo.EndingIn(name), func(real string) bool { return strings.HasPrefix(real, parent+"/") })
+	atRoot := ref.folder() && ref.ix.Has(name)
+	prefixed := slices.ContainsFunc(ref.ix.repo.Names(parent), func(real string) bool {
+		return strings.HasSuffix(real, "."+first) && ref.ix.repo.IsDir(path.Join(parent, real))
+	})
+	deeper := parent != "." && slices.ContainsFunc(ref.ix.repo.EndingIn(name), func(real string) bool { return strings.HasPrefix(real, parent+"/") })
+	return atRoot || prefixed || deeper
 }
 
 // explained reports whether the document gives a reason for the path to be missing.
 func (ref *reference) explained() bool {
-	return ref.recount() > mention.NoRecount && ref.Place != mention.Tree && ref.Place != mention.Link || ref.document.made()[ref.name]
+	inText := ref.Place != mention.Tree && ref.Place != mention.Link
+	return ref.document.made()[ref.name] || inText && ref.recount() >= mention.Nearby
 }
 
 // sample reports whether a skill or an agent shows the path as part of what it

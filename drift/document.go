@@ -35,6 +35,7 @@ type Document struct {
 	// These keep what has been worked out.
 	lines     []string
 	declared  map[string]bool
+	wordLines map[string][]string
 	created   map[string]bool
 	before    *oldText
 	rootVotes map[treeTop]int
@@ -152,12 +153,25 @@ func (d *Document) on(line int) []mention.Mention {
 func (d *Document) declares(name string) bool {
 	declared, known := d.declared[name]
 	if !known {
-		if declared = declares(d.Text, name); d.declared == nil {
-			d.declared = map[string]bool{}
+		if d.declared == nil {
+			d.declared, d.wordLines = map[string]bool{}, linesByWord(d.allLines())
 		}
+		declared = slices.ContainsFunc(d.wordLines[name], func(line string) bool { return mention.Declares(line, name) })
 		d.declared[name] = declared
 	}
 	return declared
+}
+
+func linesByWord(lines []string) map[string][]string {
+	byWord := map[string][]string{}
+	for _, line := range lines {
+		words := identifiers.FindAllString(line, -1)
+		slices.Sort(words)
+		for _, word := range slices.Compact(words) {
+			byWord[word] = append(byWord[word], line)
+		}
+	}
+	return byWord
 }
 
 func declares(text, name string) bool {

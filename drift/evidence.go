@@ -53,83 +53,13 @@ func (ix *Index) grounded(d *Document) bool {
 			return ix.Has(name) || len(ix.repo.EndingIn(name)) > 0 || len(ix.history().EndingIn(name)) > 0
 		}
 		anyones := path.Dir(name) == "src" && !mention.Distinctive(path.Base(name))
-		return strings.Contains(name, "/") && !anyones && name[0] != '.' && (m.Claim == mention.Stated || m.Claim == mention.Conditional && mention.Distinctive(path.Base(name))) &&
-			(ix.Has(path.Join(d.scope, name)) || strings.Count(name, "/") > 2 && ix.history().Had(path.Join(d.scope, name)))
+		stated := m.Claim == mention.Stated || m.Claim == mention.Conditional && mention.Distinctive(path.Base(name))
+		if !stated || anyones || name[0] == '.' || !strings.Contains(name, "/") {
+			return false
+		}
+		full := path.Join(d.scope, name)
+		return ix.Has(full) || strings.Count(name, "/") > 2 && ix.history().Had(full)
 	})
-}
-
-// A timing says when a line was written, beside the commit that removed what it names.
-type timing int
-
-const (
-	// knowingly: the line was written about the removal.
-	knowingly timing = iota
-	// afterwards: the document took up the name after the removal. Its author
-	// may have known, and meant the past or something else.
-	afterwards
-	// reworded: the document had the name, and the line has been edited since.
-	reworded
-	// stranded: the line has not been touched since the thing was there.
-	stranded
-)
-
-func (ix *Index) timing(c claim, removal repo.Removal) timing {
-	line, then := strings.TrimSpace(c.document.line(c.Line)), ix.textBefore(c.document, removal.Commit)
-	at, when := strings.Index(then, line), stranded
-	if at < 0 {
-		at, when = strings.Index(then, c.Text), reworded
-	}
-	recount := c.recount()
-	switch {
-	case when != stranded && removal.To != "" && strings.Contains(line, removal.To) && !strings.Contains(c.Text, removal.To):
-		return knowingly
-	case at < 0 && recount > mention.NoRecount:
-		return knowingly
-	case at < 0:
-		return afterwards
-	case when == reworded && recount == mention.Outright:
-		return knowingly
-	case recount == mention.Outright && mention.Recounts(strings.Split(then, "\n"), strings.Count(then[:at], "\n"), c.Text) < recount:
-		return knowingly
-	}
-	return when
-}
-
-// An oldText is a document as it was before a commit.
-type oldText struct{ commit, text string }
-
-// textBefore returns a document as it was before a commit. Rules are often moved to
-// another folder or another tool's file, so it looks for a file that had many of its lines.
-func (ix *Index) textBefore(d *Document, commit string) string {
-	if d.before != nil && d.before.commit == commit {
-		return d.before.text
-	}
-	const fewPlaces = 8
-	h := ix.history()
-	places := h.EndingIn(path.Join(path.Base(path.Dir(d.Path)), path.Base(d.Path)))
-	if d.instructs() {
-		places = slices.Concat([]string{path.Join(d.scope, "AGENTS.md"), path.Join(d.scope, "CLAUDE.md"), ".github/copilot-instructions.md", path.Base(d.Path)}, places)
-	}
-	lines := map[string]bool{}
-	for line := range strings.Lines(d.Text) {
-		lines[strings.TrimSpace(line)] = true
-	}
-	kept := func(text string) (n int) {
-		for line := range strings.Lines(text) {
-			if line = strings.TrimSpace(line); lines[line] {
-				n += len(line)
-			}
-		}
-		return n
-	}
-	text := h.Before(commit, d.Path)
-	for _, place := range places[:min(len(places), fewPlaces)] {
-		if other := h.Before(commit, place); 3*kept(other) > len(other) && kept(other) > kept(text) {
-			text = other
-		}
-	}
-	d.before = &oldText{commit, text}
-	return text
 }
 
 // bearsOn reports whether a removal is evidence against a claim. One that was

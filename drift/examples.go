@@ -63,7 +63,8 @@ func (p *Pass) reportModule(ctx context.Context, c claim, m module) {
 	f := c.finding(fmt.Sprintf("The example imports %s, which is not in this repository.", c.Text))
 	for _, name := range m.was {
 		if ends := p.history().EndingIn(name); len(ends) > 0 && !mention.Invented(m.local(c)) {
-			if removal, _ := p.history().Removal(ctx, ends[0]); p.bearsOn(c, removal) && (c.Text != "./"+path.Base(c.Text) || !p.borrowed(c.document)) {
+			byChance := c.Text == "./"+path.Base(c.Text) && p.borrowed(c.document)
+			if removal, _ := p.history().Removal(ctx, ends[0]); !byChance && p.bearsOn(c, removal) {
 				f.Text, f.Commit = f.Text+" "+gone(ends[0], removal), removal.Commit
 				p.Report(f)
 				return
@@ -89,7 +90,7 @@ func (p *Pass) reportNames(ctx context.Context, c claim, m module) error {
 		text := p.Text(file)
 		words.Find([]byte(text), func(name string, _ int) { has[name] = true })
 		has[strings.TrimSuffix(path.Base(file), path.Ext(file))] = true
-		passesOn = passesOn || strings.Contains(text, "export *") || strings.Contains(text, "export type *") || strings.Contains(text, " import *") && path.Ext(file) == ".py" || strings.Contains(text, "def __getattr__")
+		passesOn = passesOn || reexports(file, text)
 	}
 	if names = slices.DeleteFunc(names, func(name string) bool { return has[name] }); passesOn {
 		var err error
@@ -104,4 +105,12 @@ func (p *Pass) reportNames(ctx context.Context, c claim, m module) error {
 		}
 	}
 	return nil
+}
+
+// reexports reports whether a module may give names that it does not spell out.
+func reexports(file, text string) bool {
+	if path.Ext(file) == ".py" && strings.Contains(text, " import *") {
+		return true
+	}
+	return strings.Contains(text, "export *") || strings.Contains(text, "export type *") || strings.Contains(text, "def __getattr__")
 }

@@ -33,8 +33,8 @@ func scanGlobs(ctx context.Context, p *Pass, d *Document) {
 	}
 	used := slices.DeleteFunc(slices.Clone(d.globs), func(glob contextmgr.Glob) bool { return !slices.ContainsFunc(p.repo.Paths, matcher(glob)) })
 	for _, glob := range d.globs {
-		matches := matcher(glob)
-		if strings.HasPrefix(glob.Pattern, "!") || slices.ContainsFunc(p.repo.Paths, matches) || p.Ignored(path.Join(d.scope, glob.Pattern)) {
+		inUse := slices.ContainsFunc(used, func(other contextmgr.Glob) bool { return other.Pattern == glob.Pattern })
+		if inUse || strings.HasPrefix(glob.Pattern, "!") || p.Ignored(path.Join(d.scope, glob.Pattern)) {
 			continue
 		}
 		// A glob that never matched may be there for files to come.
@@ -43,7 +43,7 @@ func scanGlobs(ctx context.Context, p *Pass, d *Document) {
 			f.Text += " Try it without the leading slash."
 		}
 		removed := p.history().Gone()
-		if i := slices.IndexFunc(removed, matches); i >= 0 {
+		if i := slices.IndexFunc(removed, matcher(glob)); i >= 0 {
 			removal, _ := p.history().Removal(ctx, removed[i])
 			f.Text, f.Commit, f.Warning = f.Text+" "+gone(removed[i], removal), removal.Commit, false
 		}

@@ -201,7 +201,11 @@ func (ix *Index) namespaceResolver(ctx context.Context, extensions ...string) (f
 			m.own = roots[name] || declared[name] != nil && c.Via == mention.Java
 			member := identifiers.FindString(c.Text[len(name):])
 			if slices.ContainsFunc(declared[name], func(file string) bool {
-				return slices.Contains(identifiers.FindAllString(ix.Text(file), -1), member) && c.Via == mention.Java || declares(ix.Text(file), member)
+				text := ix.Text(file)
+				if !strings.Contains(text, member) {
+					return false
+				}
+				return c.Via == mention.Java && slices.Contains(identifiers.FindAllString(text, -1), member) || declares(text, member)
 			}) {
 				return module{}
 			}

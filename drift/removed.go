@@ -53,7 +53,8 @@ func (ref *reference) removed(ctx context.Context, around *company) (suspect, bo
 		}
 	}
 	// What is written for any project can name a file of this one by chance.
-	if borrowed && (ref.bare() && !isSource(was) || ref.state() || ref.common() || ref.Place == mention.Example) || ref.document.isForm() && ref.bare() {
+	anyones := ref.bare() && !isSource(was) || ref.state() || ref.common() || ref.Place == mention.Example
+	if borrowed && anyones || ref.document.isForm() && ref.bare() {
 		s.sure = false
 	}
 	// A job also names what it makes, and an earlier job may have left one behind.

@@ -34,6 +34,15 @@ func TestASkillAlsoNamesWhatItsJobMakes(t *testing.T) {
 	}))
 }
 
+func TestASkillThatMakesThingsStillNamesItsTools(t *testing.T) {
+	t.Parallel()
+	gone := files{"docs/house-style.md": "a", "kiln/gas.go": "func LightGas() {}\nfunc VentGas() {}\nfunc ShutGas() {}\n"}
+	assert.Equal(t, []string{"LightGas", "VentGas", "docs/house-style.md", "ShutGas"}, strandedIn(t, files{"kiln/a.go": ""}, gone, files{
+		"a/SKILL.md":             "To create a valve, call ~LightGas~.\n\n## Create a vent\n\n1. Call ~VentGas~.\n2. Follow ~docs/house-style.md~.",
+		"ec2-migration/SKILL.md": "Call ~ShutGas~.",
+	}))
+}
+
 func TestASkillForAnyProjectMayNameOurFilesByChance(t *testing.T) {
 	t.Parallel()
 	gone := files{".loom/site.md": "a", "task-notes.md": "b", "src/app.tsx": "c", "scripts/check_links.py": "d"}

@@ -76,14 +76,16 @@ func scanSymbols(ctx context.Context, p *Pass) error {
 // removed. The less the name or its place says, the more the timing must.
 func (ix *Index) meant(c claim, t repo.Trace, declared bool) bool {
 	distinct, borrowed, inSpan := mention.Distinctive(c.Text), ix.borrowed(c.document), c.Place == mention.Code
+	ofVariable := c.Place == mention.Example && c.Owner != "" && !isType(c.Owner)
+	specific := distinct && declared && isType(c.Text) && c.Place != mention.Example
 	switch when := ix.timing(c, t.Removal); {
 	case when == knowingly, c.Owner != "" && mention.Invented(c.Owner):
 		return false
-	case c.Place == mention.Example && c.Owner != "" && !isType(c.Owner) && (!isType(c.Text) || c.Owner == "this"): // an example's variable has any method
+	case ofVariable && (!isType(c.Text) || c.Owner == "this"): // an example's variable has any method
 		return false
 	case c.Claim == mention.Hedged && !c.document.instructs(), migrationGuide.MatchString(c.document.skill):
 		return false
-	case borrowed && (when != stranded || !distinct || !declared || !isType(c.Text) || c.Place == mention.Example):
+	case borrowed && (when != stranded || !specific):
 		return false
 	case ix.words[c.Text] == recalled && (!declared || !distinct || !isType(c.Text) && when <= afterwards):
 		return false
@@ -176,10 +178,13 @@ func (p *Pass) declarations(ctx context.Context, names []string) map[string]repo
 	return traces
 }
 
+// version matches "v2" and "vue3", and not "s3" or "i18n".
+const version = `\b(?:v|[a-z]{3,})?\d+\b`
+
 var (
 	generated = lazy.MustCompile(`(?i)(?:code|file|was|is|auto|automatically)[ -]?generated|@generated|generated (?:by|code|file)|DO NOT EDIT`)
 	// A guide to an upgrade names what the old version had.
-	migrationGuide = lazy.MustCompile(`(?i)(?:migrat|upgrad)[^/]*\d[^/]*$|\d[^/]*(?:migrat|upgrad)[^/]*$`)
+	migrationGuide = lazy.MustCompile(`(?i)(?:migrat|upgrad)[^/]*` + version + `[^/]*$|` + version + `[^/]*(?:migrat|upgrad)[^/]*$`)
 	mockName       = lazy.MustCompile(`^(?:mock|fake|stub|sample)[A-Z_]`)
 )
 

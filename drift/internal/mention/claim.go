@@ -1,60 +1,90 @@
 package mention
 
-import (
-	"strings"
+import "strings"
 
-	"github.com/lockflight/lockflight/internal/lazy"
-)
+// A setting is what all the mentions of one line share.
+type setting struct {
+	index int
+	// head and tail are the text that the line continues, and that continues it.
+	head, tail string
+	item       bool
+	// lead is the claim of the list that the line is in.
+	lead Claim
+	// Its list is about names, or it has a label that is.
+	namingList, namingItem bool
+	// notHere says that the line is about another repository, or something to be made.
+	notHere bool
+}
 
-func cue(expr string) lazy.Regexp { return lazy.MustCompile("(?i)" + expr) }
-
-var (
-	sentenceEnd = lazy.MustCompile(`[^.][^.][.!?;]\s|\s\|\s`)
-
-	deniedBefore = cue(`(?:\b(?:never|not|no|don't|avoid|without|instead of|rather than|formerly|previously|former|replaces|replaced|supersedes|removed|deleted|deprecated|(?:renamed|moved|migrated|ported) from|fork of|was|used to)\b(?:[\s*_]+[^\s,:—–]+){0,4}[\s*_("']*|\b(?:never|not|don't) create\b[^,:—–]*|(?:❌|✗|\b(?:bad|wrong|before|not exist)\W*:).*)$`)
-	// keptBefore is a ban that takes the thing's existence for granted.
-	keptBefore  = cue(`\b(?:edit|modify|touch|change|delete|remove|forget|skip|bypass|hand-edit)\b(?:\s+\S+){0,4}\s*$`)
-	deniedAfter = cue(`^(?:\W+\w+){0,3}?\W+(?:(?:was|were|been|is|are)\s+(?:\w+\s+)?(?:removed|deleted|gone|renamed|moved|ported|merged|folded|replaced|retired|dropped)|no longer|(?:does not|doesn't|do not|don't) exist|` +
-		`(?:is|are)(?: not|n't) (?:a dependency|dependencies|(?:in|part of) th(?:is|e) repo\w*|tracked|committed|checked in)|(?:is|are) (?:empty|untracked|excluded from (?:git|\w+ control)))\b|^\W*[(—–:-] ?(?:removed|deleted|forbidden)`)
-
-	hedgedBefore = cue(`\b(?:e\.g|eg|i\.e|examples?|for instance|such as|like|say|custom|future|planned|would|could|might|may)\b|\b(?:creat\w+|new|generat(?:es?|ing)|generated (?:in|into|to|at|under)|writes?|written|sav\w+|outputs?|produces?|emits?|put|place|stor\w+|named?|scaffold\w*|cop(?:y|ies)|add an?|becomes?|artifacts?|reports?)\b(?:\s+\S+){0,7}\s*$|(?:→|->)\s*$`)
-	condition    = cue(`\b(?:if|when|whether)\b`)
-	hedgedAfter  = cue(`\b(?:if|when|where) (?:\w+ ){0,2}(?:exists?|present|needed|missing|any|available|applicable)|\b(?:create (?:it|one|them|the|this)|optional|planned|future|will be|to be|generated|created|git-?ignored|not committed|coming soon)\b`)
-
-	deniedLead      = cue(`[❌✗✘🚫⛔]|\b(?:removed|deleted|anti-?patterns?|bad|wrong|incorrect|old way|before|do not|don'?ts?|never|avoid|not to do|forbidden|deprecated)\W*$`)
-	hedgedLead      = cue(`\b(?:e\.g|examples?|sample|templates?|outputs?|creat\w+|generat\w+|scaffold\w*|propos\w+|recommended|suggested|planned|future|new|your|user's|like|such as)\b`)
-	sampleHeading   = cue(`\b(?:examples?|samples?|create)\b`)
-	naming          = cue(`\b(?:suffix|prefix) \(e\.g|\bnaming\b|\b(?:camel|pascal|snake|kebab)[-_ ]?case\b`)
-	namingLabel     = cue(`^\W*(?:\w+ )?nam(?:ing|es)\b[^:|]{0,20}[:|]`)
-	pointer         = cue(`\b(?:see|refer to|documented in|described in)\W*$`)
-	otherRepository = cue(`\b(?:separate|another|other|sibling|external|upstream|companion) (?:\S+ )?repo(?:sitory)?\b`)
-	markedRight     = cue(`^\s*(?://|#)\W*(?:[✅✓✔]|(?:good|right|correct)\b)`)
-	markedWrong     = cue(`^\s*(?://|#)\W*(?:[❌✗✘🚫⛔]|(?:bad|wrong|incorrect|don't|do not|never)\b)`)
-	madeLater       = cue(`\bcreate (?:it|them|(?:the|this|that) (?:file|folder|directory))\b|\b(?:does not|doesn't) (?:yet )?exist`)
-)
+func (p *parser) settingOf(index int) *setting {
+	if p.setting != nil && p.setting.index == index {
+		return p.setting
+	}
+	line := p.lines[index]
+	s := &setting{index: index, item: listItem.MatchString(line), notHere: p.madeNear(index) || otherRepository.MatchString(line)}
+	s.head, s.tail = wrapped(p.lines, index)
+	if s.item {
+		s.lead, s.namingList, s.namingItem = p.leadClaim(), naming.MatchString(p.lead+p.heading), namingLabel.MatchString(line)
+	}
+	p.setting = s
+	return s
+}
 
 // claimOf judges a mention by the text of its line on each side, in which other
 // mentions are blanked.
-func (p *parser) claimOf(index int, before, after string) Claim {
-	before, sentence := sentenceAround(p.lines, index, before, after)
+func (p *parser) claimOf(index int, left, right string) Claim {
+	s := p.settingOf(index)
+	before, after := sentenceAround(s.head, left, right, s.tail)
+	clause, kept := lastClause(before), keptBefore.MatchString(before)
+	banned := s.lead == Denied
+	if banned {
+		if rest, lifted := pastBan(left); lifted {
+			banned = false
+			clause, _ = sentenceAround("", rest, "", "")
+		}
+	}
 	switch {
-	case deniedBefore.MatchString(before) && !keptBefore.MatchString(before), deniedAfter.MatchString(sentence):
+	case deniedBefore.MatchString(clause) && !kept, saidToBeGone(before, after):
 		return Denied
-	case naming.MatchString(before), listItem.MatchString(p.lines[index]) && (naming.MatchString(p.lead+p.heading) || namingLabel.MatchString(p.lines[index])):
+	case naming.MatchString(before), s.namingList, s.namingItem && !located.MatchString(before):
 		return Denied
-	case hedgedBefore.MatchString(before), hedgedAfter.MatchString(sentence), p.madeNear(index), otherRepository.MatchString(p.lines[index]):
+	case hedgedBefore.MatchString(before), madeBefore.MatchString(clause), hedgedAfter.MatchString(after), s.notHere:
 		return Hedged
 	}
 	claim := Stated
 	if condition.MatchString(before) {
 		claim = Conditional
 	}
-	if listItem.MatchString(p.lines[index]) && !keptBefore.MatchString(before) {
-		return max(claim, p.leadClaim())
-	} else if sampleHeading.MatchString(p.heading) {
+	making := makingHeading.MatchString(p.heading)
+	switch {
+	case banned && !kept:
+		return Denied
+	case (!s.item || kept) && sampleHeading.MatchString(p.heading):
+		return Hedged
+	case making && directed.MatchString(before) && !sampleHeading.MatchString(p.heading):
+		return claim
+	case making, s.lead == Hedged && !kept:
 		return Hedged
 	}
 	return claim
+}
+
+// lastClause returns the words before a name that come after any advice or exception.
+func lastClause(before string) string {
+	return before[max(len(advice.FindString(before)), len(exception.FindString(before))):]
+}
+
+// pastBan returns the rest of an item in a list of bans, if it turns to what is allowed.
+func pastBan(left string) (rest string, lifted bool) {
+	const reach = 160
+	ban := "never " + last(listItem.ReplaceAllString(left, ""), reach)
+	rest = lastClause(ban)
+	return rest, rest != ban
+}
+
+func saidToBeGone(before, after string) bool {
+	state := emptied.FindString(after)
+	return deniedAfter.MatchString(after) || state != "" && !dependent.MatchString(before+state)
 }
 
 func (p *parser) madeNear(index int) bool {
@@ -76,14 +106,15 @@ func (p *parser) leadClaim() Claim {
 func (p *parser) markedClaims(start, end int, block Claim) []Claim {
 	claims, current := make([]Claim, end-start), block
 	for i, line := range p.lines[start:end] {
-		if markedRight.MatchString(line) {
+		switch {
+		case line == "", markedRight.MatchString(line):
 			current = block
-		} else if markedWrong.MatchString(line) {
+		case markedWrong.MatchString(line):
 			current = Denied
+		case markedWary.MatchString(line):
+			current = max(block, Hedged)
 		}
-		if claims[i] = current; line == "" {
-			current = block
-		}
+		claims[i] = current
 	}
 	return claims
 }
@@ -94,18 +125,4 @@ func (p *parser) blockClaim(end int) Claim {
 		return claim
 	}
 	return Hedged
-}
-
-var (
-	placeholder = cue(`(?:^|[^a-z])(?:foo|bar|baz|qux|acme|xxx+|xyz|abc|yyyy|nnn+|my(?:entity|feature|app|agent|bot|script|test|tool|plugin|project|package|pkg|lib|command|module|service|file|class)?|your|some|something|thing|whatever|placeholder|specific|special|another|example)(?:[^a-z]|$)|path[/_-]to|/path/file|custom_(?:component|class|type)|(?:^|/)new[-_]|_examples?\b|(?:file|dir|module|package|feature|component|service|tool|test|script|command|fixture)[-_]?name|[-_]name(?:[./]|$)|(?:^|/)x\d?\.`)
-	// generic matches a last name whose words say only what kind of thing it is, or its place in a series.
-	generic = cue(`(?:^|/)(?:(?:tests?|spec|\d+)[-_.](?:file|name|feature|module|component|class|function)(?:\.\w+)*|(?:file|name|feature|component)\d?(?:\.\w+)+|Component|widget|[a-z]+-\d\.\w+)$`)
-	// variable is a capital that stands for any word or number.
-	variable = lazy.MustCompile(`[a-z][/_-][XYN](?:[./_-]|$)|test_x\.|\d\.x\b`)
-	humps    = lazy.MustCompile(`([a-z\d])([A-Z])`)
-)
-
-// Invented reports whether a name looks made up for an example.
-func Invented(name string) bool {
-	return generic.MatchString(name) || variable.MatchString(name) || placeholder.MatchString(humps.ReplaceAllString(name, "${1}_$2"))
 }

@@ -32,7 +32,7 @@ var (
 	folderNote  = cue(`^\s*#.*\b(?:from|in|inside)\s+(?:the\s+)?([\w.-]+/[\w./-]*)`)
 
 	// makers create the paths that they are given.
-	makers = []string{"mkdir", "touch", "cp", "mv", "tee", "ln", "rm", "chmod", "New-Item", "curl", "wget"}
+	makers = []string{"mkdir", "touch", "cp", "mv", "tee", "ln", "rm", "New-Item", "curl", "wget"}
 	// elsewhere take arguments that look like paths and are not this repository's.
 	elsewhere    = []string{"gh", "docker", "kubectl", "helm", "ssh", "scp", "echo", "az", "aws", "brew", "adb", "printf"}
 	interpreters = []string{"bash", "sh", "pwsh", "python", "python3", "node"}
@@ -113,6 +113,11 @@ func (p *parser) simple(s *shell, index int, words []string, claim Claim) {
 		s.made = append(s.made, args[len(args)-1])
 		return
 	case slices.Contains(elsewhere, program), program == "git" && (len(args) == 0 || !slices.Contains(gitPaths, args[0])):
+		return
+	case program == "chmod": // of a script that was just written, or of one of the repository's
+		for _, arg := range args {
+			p.path(Mention{Place: Command, Text: arg, Claim: Denied, Made: true}, index)
+		}
 		return
 	case slices.Contains(makers, program):
 		s.made = append(s.made, args...)

@@ -68,7 +68,7 @@ type Mention struct {
 	Owner string
 	// Needed says that the reader is sent to a file, or told to run it, so even a bare name is a claim.
 	Needed bool
-	// Made says that a command creates the path.
+	// Made says that a command creates the path, or takes it for new.
 	Made bool
 	// Names lists what an example takes from an import.
 	Names []Mention
@@ -83,6 +83,8 @@ type parser struct {
 	// heading is the current section's, and lead the line that opens the current list or block.
 	heading, lead string
 	block         int
+	// setting is that of the last line judged.
+	setting *setting
 }
 
 var (

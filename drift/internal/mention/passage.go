@@ -16,28 +16,43 @@ var (
 	emphasis  = strings.NewReplacer("**", "")
 )
 
+// passageReach is how many bytes on each side of a name are searched for cues.
+const passageReach = 1000
+
 // wrapped returns the text that a line continues and the text that continues it,
 // in a paragraph or a list's item, with a blank for each code span.
 func wrapped(lines []string, index int) (before, after string) {
 	const reach = 6
+	text := func(i int) bool {
+		return i >= 0 && i < len(lines) && len(lines[i]) <= maxLine && !apart.MatchString(lines[i])
+	}
 	continues := func(i int) bool {
-		return i > 0 && i < len(lines) && !apart.MatchString(lines[i]) && !apart.MatchString(lines[i-1]) && !listItem.MatchString(strings.TrimLeft(lines[i], "> "))
+		return text(i) && text(i-1) && !listItem.MatchString(strings.TrimLeft(lines[i], "> "))
 	}
-	plain := func(i int) string { return codeSpan.ReplaceAllString(strings.TrimLeft(lines[i], "> \t"), "_") }
-	for i := index; i > index-reach && continues(i); i-- {
-		before = plain(i-1) + " " + before
+	unquoted := func(i int) string { return strings.TrimLeft(lines[i], "> \t") }
+	for i := index; i > index-reach && len(before) < passageReach && continues(i); i-- {
+		before = codeSpan.ReplaceAllString(lastSpans(unquoted(i-1)), "_") + " " + before
 	}
-	for i := index + 1; i <= index+reach && continues(i); i++ {
-		after += " " + plain(i)
+	for i := index + 1; i <= index+reach && len(after) < passageReach && continues(i); i++ {
+		after += " " + codeSpan.ReplaceAllString(first(unquoted(i), passageReach), "_")
 	}
 	return before, after
 }
 
+// lastSpans returns the end of a line, and opens again a code span that it cuts.
+func lastSpans(line string) string {
+	end := last(line, passageReach)
+	if strings.Count(line[:len(line)-len(end)], "`")%2 == 1 {
+		return "`" + end
+	}
+	return end
+}
+
 // sentenceAround returns the words of a name's sentence on each side of it, without the
-// other names of its run. It is given the rest of the line, in which names are blanked.
-func sentenceAround(lines []string, index int, before, after string) (string, string) {
+// other names of its run. It is given the rest of the line, in which names are blanked,
+// between the text that wraps around it.
+func sentenceAround(head, before, after, tail string) (string, string) {
 	const reach, kept = 600, 160
-	head, tail := wrapped(lines, index)
 	if head != "" {
 		before = strings.TrimLeft(before, "> \t")
 	}

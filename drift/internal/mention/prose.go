@@ -144,9 +144,10 @@ func (p *parser) dependency(index int, name string, line []byte, start, end int,
 	if line[end-1] == ':' && !Formal(name) {
 		return // a label
 	}
-	stated := libraryList.MatchString(before) && strings.Contains(before, ":") && !strings.ContainsAny(before[strings.LastIndex(before, ":")+1:], "(.") ||
-		first && (libraryList.MatchString(p.heading) || libraryList.MatchString(p.lead)) || first && listed && Formal(name)
-	if !stated {
+	colon := strings.LastIndex(before, ":")
+	afterLabel := colon >= 0 && libraryList.MatchString(before) && !strings.ContainsAny(before[colon:], "(.")
+	inList := first && (libraryList.MatchString(p.heading) || libraryList.MatchString(p.lead) || listed && Formal(name))
+	if !afterLabel && !inList {
 		least = max(least, Hedged)
 	}
 	p.add(Mention{Kind: Package, Text: name, Claim: max(least, p.claimOf(index, before, string(line[end:])))}, index)

@@ -10,7 +10,9 @@ var (
 	past = cue(`\b(?:gone|drop(?:ped|s)|remov(?:ed|al)|deleted|retired|renamed?|replac(?:ed|es)|superseded|legacy|old(?:er)?|former(?:ly)?|previous(?:ly)?|prior|predecessor|originally|` +
 		`obsolete|deprecated|dead|stale|no longer|any ?more|used to|lived|existed|(?:not|n't|never) exist\w*|re(?:create|introduce|vive|surrect)|fall(?:s|ing)? back)\b`)
 	pastTense = cue(`\b(?:was|were|had|did|git-?ignored)\b`)
-	names     = lazy.MustCompile("`[^`]*`|\\w+(?:[-/.]\\w+)+")
+	// routine has a word of the past, and says what to do today.
+	routine = cue(`\b(?:prior to|stale (?:lock|cache|data|entr|branch|session|build)\w*|dead[- ](?:code|letter))\b`)
+	names   = lazy.MustCompile("`[^`]*`|\\w+(?:[-/.]\\w+)+")
 	// succeeded starts where a name ends, and matches an arrow or a table's border with other code after it.
 	succeeded = lazy.MustCompile("^[^|]*?(?:→|->|\\|) *`|^\\W*→$")
 )
@@ -19,9 +21,11 @@ var (
 // unless the text was written after the name's removal.
 type Recount int
 
-// The recounts, farthest first.
+// The recounts, weakest first.
 const (
 	NoRecount Recount = iota
+	// Tense is no more than a verb such as "was", in the places that are Nearby.
+	Tense
 	// Nearby is in the name's paragraph or item, or in the line that leads into its list.
 	Nearby
 	// Outright is in its sentence, or sets something else against it.
@@ -38,16 +42,19 @@ func Recounts(lines []string, index int, name string) Recount {
 	if strings.Count(left, "`")%2 == 1 {
 		left, right = left[:strings.LastIndex(left, "`")], right[strings.Index(right, "`")+1:]
 	}
-	blank := func(text string) string { return names.ReplaceAllString(text, "_") }
-	left, right = blank(left), blank(right)
-	if before, after := sentenceAround(lines, index, left, right); past.MatchString(blank(before + "_" + after)) {
+	blank := func(text string) string { return routine.ReplaceAllString(names.ReplaceAllString(text, "_"), "_") }
+	left, right = blank(lastSpans(left)), blank(first(right, passageReach))
+	head, tail := wrapped(lines, index)
+	if before, after := sentenceAround(head, left, right, tail); past.MatchString(blank(before + "_" + after)) {
 		return Outright
 	}
 	const reach = 300
-	head, tail := wrapped(lines, index)
-	passage := blank(leadOf(lines, index) + " " + last(head+left, reach) + "_" + first(right+tail, reach))
-	if past.MatchString(passage) || pastTense.MatchString(passage) {
+	passage := blank(lastSpans(leadOf(lines, index)) + " " + last(head+left, reach) + "_" + first(right+tail, reach))
+	switch {
+	case past.MatchString(passage):
 		return Nearby
+	case pastTense.MatchString(passage):
+		return Tense
 	}
 	return NoRecount
 }
@@ -57,7 +64,7 @@ func leadOf(lines []string, index int) string {
 	const reach = 30
 	for i := index; i >= max(0, index-reach); i-- {
 		if line := lines[i]; line != "" && line[0] != ' ' && !listItem.MatchString(line) {
-			if i < index && (line[0] == '#' || strings.HasSuffix(strings.TrimRight(line, "* "), ":")) {
+			if i < index && len(line) <= maxLine && (line[0] == '#' || strings.HasSuffix(strings.TrimRight(line, "* "), ":")) {
 				return line
 			}
 			break
