@@ -8,7 +8,18 @@ import (
 
 // clean leaves the checkout with the tree, what it has of keep, and nothing else.
 // It reports whether all of keep is there unchanged.
-func (c *Checkout) clean(ctx context.Context, tree Tree, keep map[string]string) (intact bool, _ error) {
+func (c *Checkout) clean(ctx context.Context, tree Tree, keep map[string]string) (intact bool, err error) {
+	intact, err = c.cleanOnce(ctx, tree, keep)
+	if err == nil && !exists(c.private(writtenAs)) { // git wrote by attributes that the sweep then removed
+		return c.cleanOnce(ctx, tree, keep)
+	}
+	return intact, err
+}
+
+func (c *Checkout) cleanOnce(ctx context.Context, tree Tree, keep map[string]string) (intact bool, _ error) {
+	if err := c.heedAttributes(ctx, tree); err != nil {
+		return false, err
+	}
 	// Most checks leave the tree's files alone, and that is quicker to verify than to ensure.
 	if c.advance(ctx, tree) {
 		var touched []string
@@ -24,6 +35,7 @@ func (c *Checkout) clean(ctx context.Context, tree Tree, keep map[string]string)
 			intact, whole, err = c.sweep(ctx, keep)
 			return err
 		})
+		// The sweep may remove a link through which git has just found a file.
 		if both.Wait() == nil && whole && len(touched) == 0 {
 			return intact, nil
 		}

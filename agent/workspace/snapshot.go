@@ -45,6 +45,9 @@ func (c *Checkout) snapshotAfter(ctx context.Context, look int64) (Tree, error) 
 		if err := c.stage(ctx, paths); err != nil {
 			return "", err
 		}
+		if err := c.distrust(ctx, paths); err != nil {
+			return "", err
+		}
 		id, err := c.git().text(ctx, "write-tree")
 		if err != nil {
 			return "", err

@@ -21,6 +21,11 @@ func (c *Checkout) sweep(ctx context.Context, keep map[string]string) (intact, w
 			}
 			return err
 		}
+		if isAttributes(name) && !c.ws.inSubmodule(name) {
+			if err := os.RemoveAll(c.private(writtenAs)); err != nil {
+				return err
+			}
+		}
 		if err := RemoveAll(filepath.Join(c.dir, name)); err != nil {
 			return err
 		}
