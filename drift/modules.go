@@ -200,19 +200,22 @@ func (ix *Index) namespaceResolver(ctx context.Context, extensions ...string) (f
 			}
 			m.own = roots[name] || declared[name] != nil && c.Via == mention.Java
 			member := identifiers.FindString(c.Text[len(name):])
-			if slices.ContainsFunc(declared[name], func(file string) bool {
-				text := ix.Text(file)
-				if !strings.Contains(text, member) {
-					return false
-				}
-				return c.Via == mention.Java && slices.Contains(identifiers.FindAllString(text, -1), member) || declares(text, member)
-			}) {
+			if slices.ContainsFunc(declared[name], func(file string) bool { return offers(ix.Text(file), member, c.Via) }) {
 				return module{}
 			}
 		}
 		m.was = []string{strings.ReplaceAll(c.Text, ".", "/") + extensions[0]}
 		return m
 	}, err
+}
+
+// offers reports whether a file may give a name to an import. Java's and Kotlin's can
+// take members and extensions, which are declared in too many ways to tell.
+func offers(text, name, language string) bool {
+	if language == mention.Java {
+		return strings.Contains(text, name) && slices.Contains(identifiers.FindAllString(text, -1), name)
+	}
+	return declares(text, name)
 }
 
 func parentOf(name string) string { return name[:max(0, strings.LastIndex(name, "."))] }

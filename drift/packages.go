@@ -89,19 +89,13 @@ func scanPackages(ctx context.Context, p *Pass) error {
 	if listed = slices.Compact(listed); len(listed) == 0 {
 		return nil
 	}
-	claims = slices.DeleteFunc(claims, func(c claim) bool { return lists(listed, c.Text) })
-	var names []string
-	for _, c := range claims {
-		names = append(names, c.Text)
-	}
-	if err := p.lookFor(ctx, names); err != nil {
+	claims = slices.DeleteFunc(claims, func(c claim) bool {
+		return lists(listed, c.Text) || len(p.repo.EndingIn(c.Text)) > 0 || len(p.repo.EndingIn(strings.ToLower(c.Text))) > 0
+	})
+	claims, err := p.withoutUsed(ctx, claims)
+	if err != nil {
 		return err
 	}
-	claims = slices.DeleteFunc(claims, func(c claim) bool {
-		// The code may have it as a namespace, a program or another package's dependency.
-		inUse := p.words[c.Text] == used && (c.Claim != mention.Stated || strings.Contains(c.Text, "."))
-		return inUse || len(p.repo.EndingIn(c.Text)) > 0 || len(p.repo.EndingIn(strings.ToLower(c.Text))) > 0
-	})
 	if len(claims) == 0 {
 		return nil
 	}
@@ -125,6 +119,22 @@ func scanPackages(ctx context.Context, p *Pass) error {
 		p.Report(f)
 	}
 	return nil
+}
+
+// withoutUsed drops the claims that the code may have as a namespace, a program or
+// another package's dependency.
+func (ix *Index) withoutUsed(ctx context.Context, claims []claim) ([]claim, error) {
+	ambiguous := func(c claim) bool { return c.Claim != mention.Stated || strings.Contains(c.Text, ".") }
+	var names []string
+	for _, c := range claims {
+		if ambiguous(c) {
+			names = append(names, c.Text)
+		}
+	}
+	if err := ix.lookFor(ctx, names); err != nil {
+		return nil, err
+	}
+	return slices.DeleteFunc(claims, func(c claim) bool { return ambiguous(c) && ix.words[c.Text] == used }), nil
 }
 
 // isStandard reports whether a name looks like part of a language's own library.

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"maps"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -115,8 +114,11 @@ func defines(tasks map[string]string, name string) bool {
 
 // dependsOn reports whether a manifest has a package, a scope or a program of that name.
 func (ix *Index) dependsOn(manifests []string, program string) bool {
-	named := regexp.MustCompile(`["/]` + regexp.QuoteMeta(program) + `(?:-cli)?":|"@` + regexp.QuoteMeta(program) + `/`)
-	return program == "tsc" || slices.ContainsFunc(manifests, func(name string) bool { return named.MatchString(ix.Text(name)) })
+	keys := []string{`"` + program + `":`, `/` + program + `":`, `"` + program + `-cli":`, `/` + program + `-cli":`, `"@` + program + `/`}
+	return program == "tsc" || slices.ContainsFunc(manifests, func(name string) bool {
+		text := ix.Text(name)
+		return slices.ContainsFunc(keys, func(key string) bool { return strings.Contains(text, key) })
+	})
 }
 
 // renamedTask returns the one new task that has an old one's definition, or "".
