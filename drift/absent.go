@@ -78,22 +78,6 @@ func (ref *reference) excused(full string) bool {
 	return ref.state() || ref.document.isForm() || ref.ix.borrowed(ref.document) || ref.explained() || ref.drawnLoosely(full)
 }
 
-// drawnLoosely reports whether a tree's entry is there, with folders or the start of
-// a project's name left out, or at the root.
-func (ref *reference) drawnLoosely(full string) bool {
-	if ref.Place != mention.Tree {
-		return false
-	}
-	name, parent := path.Clean(ref.Text), path.Dir(ref.ix.missingPart(full))
-	first, _, _ := strings.Cut(strings.TrimPrefix(full, parent+"/"), "/")
-	atRoot := ref.folder() && ref.ix.Has(name)
-	prefixed := slices.ContainsFunc(ref.ix.repo.Names(parent), func(real string) bool {
-		return strings.HasSuffix(real, "."+first) && ref.ix.repo.IsDir(path.Join(parent, real))
-	})
-	deeper := parent != "." && slices.ContainsFunc(ref.ix.repo.EndingIn(name), func(real string) bool { return strings.HasPrefix(real, parent+"/") })
-	return atRoot || prefixed || deeper
-}
-
 // explained reports whether the document gives a reason for the path to be missing.
 func (ref *reference) explained() bool {
 	inText := ref.Place != mention.Tree && ref.Place != mention.Link
