@@ -12,6 +12,7 @@ import (
 	"path/filepath"
 	"strconv"
 	"strings"
+	"sync/atomic"
 	"syscall"
 	"testing"
 	"time"
@@ -80,11 +81,24 @@ func Temporal(t testing.TB) *Server {
 	return s
 }
 
+// portsTried keeps the servers of one process apart.
+var portsTried atomic.Int64
+
+// freePort returns a port below those that the system hands out. One of those could
+// go to any other socket before the server starts, or while it is stopped.
 func freePort(t testing.TB) string {
-	listener, err := new(net.ListenConfig).Listen(t.Context(), "tcp", "127.0.0.1:0")
-	require.NoError(t, err)
-	require.NoError(t, listener.Close())
-	return fmt.Sprint(listener.Addr().(*net.TCPAddr).Port)
+	const lowest, span, perProcess, tries = 10000, 20000, 101, 100
+	var err error
+	for range tries {
+		port := fmt.Sprint(lowest + (int64(os.Getpid())*perProcess+portsTried.Add(1))%span)
+		var listener net.Listener
+		if listener, err = new(net.ListenConfig).Listen(t.Context(), "tcp", "127.0.0.1:"+port); err == nil {
+			require.NoError(t, listener.Close())
+			return port
+		}
+	}
+	t.Fatalf("no port is free: %v", err)
+	return ""
 }
 
 func (s *Server) command(args ...string) *exec.Cmd {
